@@ -1,0 +1,63 @@
+"""What every result shares: it cannot be changed, computes on demand, and prints well."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from html import escape
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+T = TypeVar("T")
+_PRINTED_ROWS = 30
+
+
+def read_only(value: T) -> T:
+    """The value itself, locked against writing if it is an array."""
+    if isinstance(value, np.ndarray):
+        value.flags.writeable = False
+    return value
+
+
+class lazy(Generic[T]):
+    """An attribute computed when first asked for, then kept read-only.
+
+    On Python 3.11 `functools.cached_property` holds one lock for all instances of a class, so one
+    thread's long computation would stall every other thread.
+    """
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+        self.__doc__ = compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self._compute.__name__] = read_only(self._compute(instance))
+        return value
+
+
+class Result(ABC):
+    """Base of frozen dataclasses that print as a heading and a table."""
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            read_only(value)
+
+    @abstractmethod
+    def _heading(self) -> str:
+        """A line that says what this is."""
+
+    @abstractmethod
+    def _summary(self) -> pd.DataFrame:
+        """The table printed under the heading."""
+
+    def __repr__(self) -> str:
+        table = self._summary().to_string(max_rows=_PRINTED_ROWS, float_format="{:.6g}".format)
+        return f"{self._heading()}\n{table}"
+
+    def _repr_html_(self) -> str:
+        table = self._summary().to_html(max_rows=_PRINTED_ROWS, float_format="{:.6g}".format)
+        heading = escape(self._heading()).replace("\n", "<br>")
+        # The classes keep a notebook from typesetting a column named $a$.
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{heading}</p>{table}</div>'

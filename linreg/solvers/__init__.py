@@ -1,0 +1,1 @@
+"""Numerical routes. They take and return arrays, and trust their input."""

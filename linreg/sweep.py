@@ -1,0 +1,85 @@
+"""One method fitted at many values of its parameter."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg import inputs
+from linreg.arrays import Floats
+from linreg.blocks import row_blocks
+from linreg.design import Design
+from linreg.fit import Fit
+from linreg.results import Result
+from linreg.scores import ROUNDING, centered, measures
+
+PREDICTED_CELLS = 2**22
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(Result):
+    """Fits at each of `values`. A subclass gives `at`, `_predict`, `df` and `_title`."""
+
+    design: Design
+    matrix: Floats
+    y: Floats
+    values: Floats
+
+    @abstractmethod
+    def at(self, value: float) -> Fit:
+        """The exact fit at any valid value, whether or not it is one of `values`."""
+
+    @abstractmethod
+    def _predict(self, matrix: Floats) -> Floats:
+        """Predictions for encoded rows, of shape (values, rows)."""
+
+    @abstractmethod
+    def _title(self) -> str:
+        """What this is, such as "Ridge path"."""
+
+    @property
+    @abstractmethod
+    def df(self) -> Floats:
+        """Effective degrees of freedom at each value, the intercept included."""
+
+    def predict(self, X: Any) -> Floats:
+        """Predictions of shape (values, rows)."""
+        return self._predict(self.design.matrix(X))
+
+    def scores(self, X: Any, y: Any) -> pd.DataFrame:
+        """n, rss, mse, rmse, r2 and correlation on the given rows, a row for each value."""
+        matrix = self.design.matrix(X)
+        sums = self._sums(matrix, inputs.target(y, len(matrix)))
+        return pd.DataFrame(measures(len(matrix), *sums), index=self._index())
+
+    def _sums(self, matrix: Floats, y: Floats) -> tuple[Floats, float, Floats, Floats]:
+        """The arguments of `measures`, gathered a block of predictions at a time."""
+        actual = centered(y)
+        rss, total, squares, cross = np.zeros((4, len(self.values)))
+        for block in row_blocks(len(y), len(self.values), PREDICTED_CELLS):
+            predicted = self._predict(matrix[block])
+            if block.start == 0:
+                origin = predicted[:, :1].copy()
+            work = predicted - y[block]
+            rss += np.vecdot(work, work)
+            np.subtract(predicted, origin, out=work)
+            total += work.sum(axis=1)
+            squares += np.vecdot(work, work)
+            cross += work @ actual[block]
+        squares -= total**2 / len(y)
+        squares[squares <= len(y) * (ROUNDING * origin[:, 0]) ** 2] = 0
+        return rss, float(actual @ actual), squares, cross
+
+    def _index(self) -> pd.Index:
+        return pd.Index(self.values, name="value")
+
+    def _heading(self) -> str:
+        return (
+            f"{self._title()}: {len(self.values)} value(s) from {self.values.min():.4g} to "
+            f"{self.values.max():.4g}, {len(self.y):,} rows, {len(self.design.terms):,} term(s)"
+        )
+
+    def _summary(self) -> pd.DataFrame:
+        return pd.DataFrame({"df": self.df}, index=self._index())
