@@ -1,0 +1,174 @@
+"""From a table to training and test rows. Rows are numbered from 1, as in the table."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from linreg.arrays import Bools, Ints
+from linreg.design import polynomial
+from linreg.errors import LinregError
+
+
+@dataclass(frozen=True)
+class Powers:
+    """Powers of one feature, taken about a round number so that high ones stay distinct."""
+
+    feature: str
+    degree: int
+    center: float
+    scale: float
+
+
+@dataclass(frozen=True, repr=False)
+class Problem:
+    X_train: pd.DataFrame
+    y_train: pd.Series
+    X_test: pd.DataFrame
+    y_test: pd.Series
+    columns: tuple[str, ...]  # of the whole table
+    incomplete_rows: Ints  # left out for a missing value in a column in use
+    unseen_rows: Ints  # test rows left out for a category that no training row has
+    powers: Powers | None
+
+    @property
+    def target(self) -> str:
+        return str(self.y_train.name)
+
+    @property
+    def features(self) -> list[str]:
+        return list(self.X_train.columns)
+
+    @property
+    def varying_numbers(self) -> list[str]:
+        """The features that a curve can be drawn along."""
+        numbers = self.X_train.select_dtypes("number")
+        return list(numbers.columns[numbers.min() < numbers.max()])
+
+    def with_powers(self, X: pd.DataFrame) -> pd.DataFrame:
+        """X with the polynomial terms, if any were asked for."""
+        if (p := self.powers) is None:
+            return X
+        return polynomial(X, p.feature, p.degree, center=p.center, scale=p.scale)
+
+    def typical_row(self) -> pd.DataFrame:
+        """The training rows' median of each number and most common label of each category."""
+        medians = self.X_train.select_dtypes("number").median()
+        typical = {
+            name: medians[name] if name in medians else self.X_train[name].mode().iloc[0]
+            for name in self.features
+        }
+        return pd.DataFrame([typical])
+
+    def along(self, feature: str, points: int = 400) -> pd.DataFrame:
+        """Rows that step through one feature's range, with the others at typical values."""
+        seen = pd.concat([self.X_train[feature], self.X_test[feature]])
+        rows = self.typical_row().iloc[np.zeros(points, dtype=int)].reset_index(drop=True)
+        rows[feature] = np.linspace(seen.min(), seen.max(), points)
+        return rows
+
+    def __repr__(self) -> str:
+        return (
+            f"Problem({self.target!r} from {len(self.features)} features; "
+            f"{len(self.y_train):,} training and {len(self.y_test):,} test rows)"
+        )
+
+
+def prepare(
+    frame: pd.DataFrame,
+    target: str,
+    features: Sequence[str],
+    *,
+    categories: Iterable[str] = (),
+    test: float | Iterable[int] = 0.0,
+    train: Iterable[int] | None = None,
+    shuffle: bool = True,
+    seed: int = 0,
+    without: Iterable[int] = (),
+    powers: tuple[str, int] | None = None,
+) -> Problem:
+    """Choose columns, split the rows, and leave out those with a missing value.
+
+    `test` is a share of the rows (drawn by `seed`, or the last ones if not `shuffle`) or their
+    numbers. `train` defaults to the rest. The split comes first, so that leaving rows out
+    (`without`) or changing the features moves no row to the other side. `categories` names number
+    columns to treat as labels. `powers` is (feature, degree).
+    """
+    _check_columns(frame, target, features)
+    used = frame[[*features, target]].set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
+    labels = set(categories) | set(used.select_dtypes(exclude=["number", "datetime"]).columns)
+    if target in labels or used[target].dtype.kind == "M":
+        raise LinregError(f"The target {target!r} must be a column of numbers.")
+    for name in labels.intersection(features):
+        used[name] = used[name].astype("category")
+
+    in_test = _test_rows(len(frame), test, shuffle, seed)
+    in_train = ~in_test if train is None else _marked(len(frame), train)
+    if (both := np.flatnonzero(in_train & in_test)).size:
+        raise LinregError(f"Row {both[0] + 1} is both a training row and a test row.")
+    complete = used.notna().all(axis=1).to_numpy()
+    kept = complete & ~_marked(len(frame), without)
+    training, testing = used[in_train & kept], used[in_test & kept]
+    if training.empty:
+        emptiest = used.isna().sum().idxmax()
+        cause = "" if complete.all() else f" Column {emptiest!r} has the most missing values."
+        raise LinregError(f"No training rows are left.{cause}")
+
+    unseen = np.zeros(len(testing), dtype=bool)
+    for name in labels.intersection(features):
+        unseen |= ~testing[name].isin(training[name].unique()).to_numpy()
+    return Problem(
+        X_train=training[list(features)],
+        y_train=training[target],
+        X_test=testing.loc[~unseen, list(features)],
+        y_test=testing.loc[~unseen, target],
+        columns=tuple(frame.columns),
+        incomplete_rows=np.flatnonzero(~complete) + 1,
+        unseen_rows=testing.index[unseen].to_numpy(),
+        powers=_powers(training[list(features)], *powers) if powers else None,
+    )
+
+
+def sample_rows(n: int, most: int) -> Ints:
+    """Positions of all n rows, or of a fixed random `most` of them, in order."""
+    if n <= most:
+        return np.arange(n)
+    return np.sort(np.random.default_rng(0).choice(n, most, replace=False))
+
+
+def _check_columns(frame: pd.DataFrame, target: str, features: Sequence[str]) -> None:
+    if not len(features):
+        raise LinregError("Choose at least one feature.")
+    if target in features:
+        raise LinregError(f"{target!r} cannot be both the target and a feature.")
+    for name in (target, *features):
+        if name not in frame.columns:
+            raise LinregError(f"The table has no column {name!r}.")
+
+
+def _test_rows(n: int, test: float | Iterable[int], shuffle: bool, seed: int) -> Bools:
+    if isinstance(test, Iterable):
+        return _marked(n, test)
+    if not 0 <= test < 1:
+        raise LinregError(f"test must be a share from 0 to below 1, not {test}.")
+    order = np.random.default_rng(seed).permutation(n) if shuffle and test else np.arange(n)
+    return order >= n - round(test * n)
+
+
+def _marked(n: int, rows: Iterable[int]) -> Bools:
+    numbers = np.fromiter(rows, dtype=np.intp)
+    if (outside := numbers[(numbers < 1) | (numbers > n)]).size:
+        raise LinregError(f"There is no row {outside[0]}: the rows run from 1 to {n:,}.")
+    marked = np.zeros(n, dtype=bool)
+    marked[numbers - 1] = True
+    return marked
+
+
+def _powers(X: pd.DataFrame, feature: str, degree: int) -> Powers:
+    if feature not in X.select_dtypes("number").columns:
+        raise LinregError(f"Polynomial terms need a number feature, and {feature!r} is not one.")
+    low, high = float(X[feature].min()), float(X[feature].max())
+    magnitude = round(np.log10(high - low)) if high > low else 0
+    center = round((low + high) / 2, 1 - magnitude)
+    return Powers(feature, degree, center, 10.0**magnitude if abs(magnitude) > 2 else 1.0)
