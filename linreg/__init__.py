@@ -2,6 +2,7 @@
 
 from linreg.datasets import load_dataset
 from linreg.errors import LinregError
+from linreg.local_regression import LocalFit, LocalPath, lwlr, lwlr_path
 from linreg.problem import prepare
 
-__all__ = ["LinregError", "load_dataset", "prepare"]
+__all__ = ["LinregError", "LocalFit", "LocalPath", "load_dataset", "lwlr", "lwlr_path", "prepare"]

@@ -1,0 +1,125 @@
+"""LWLR's careful route, right however widely the weights range.
+
+Gaussian elimination, pivoting on weighted size, expresses every row in terms of the heaviest
+independent ones (the Peters-Wilkinson method). Weights then enter only as ratios to a pivot's
+weight, so none underflows, and the normal equations of the multipliers are well conditioned.
+"""
+
+import numpy as np
+
+from linreg.arrays import Floats, Ints
+from linreg.blocks import row_blocks
+from linreg.solvers.local_distances import Distances
+from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
+
+CELLS = 2**19
+_CANCELLED = 1e-12
+_NEGLIGIBLE = 32.0  # a row lighter by this exponent than every row relied on cannot matter
+_OVERFLOW = 300.0
+
+
+def smoother_rows(columns: Floats, log_weights: Floats, targets: Floats) -> tuple[Floats, Floats]:
+    """For a batch of weighted least-squares problems, the l with lᵀy = targetᵀ coefficients.
+
+    `columns` is (batch, parameters, rows), `targets` (batch, parameters, targets). Returns l,
+    (batch, targets, rows), and the log weight of the lightest row that the first target needs:
+    -inf if these rows do not determine it, in which case the free coefficients are zero.
+    """
+    batch, size, rows = columns.shape
+    each = np.arange(batch)
+    # Targets ride along as extra rows that are never chosen as pivots.
+    matrix = np.concatenate([columns, targets], axis=2)
+    lower, lower_size = np.zeros_like(matrix), np.zeros_like(matrix)
+    upper = np.zeros((batch, size, size))
+    pivot_weights = np.zeros((batch, size, 1))
+    needed = np.zeros(batch)
+    for j in range(size):
+        column = _eliminate(matrix[:, j], upper[:, :j, j], lower[:, :j], lower_size[:, :j])
+        with np.errstate(divide="ignore"):
+            best = (2 * np.log(np.abs(column[:, :rows])) + log_weights).argmax(axis=1)
+        pivot = column[each, best]
+        found = pivot != 0
+        pivot_weights[:, j, 0] = log_weights[each, best]
+        used = column[:, rows] != 0
+        needed[used] = np.minimum(needed, np.where(found, pivot_weights[:, j, 0], -np.inf))[used]
+        lower[:, j] = column / np.where(found, pivot, np.inf)[:, None]
+        lower_size[:, j] = np.abs(lower[:, j])
+        above = upper[:, :j]
+        upper[:, j] = _eliminate(matrix[each, :, best], lower[each, :j, best], above, np.abs(above))
+
+    multipliers = lower[:, :, :rows]
+    weighted = np.exp(np.minimum(log_weights[:, None] - pivot_weights, _OVERFLOW)) * multipliers
+    normal = multipliers @ weighted.transpose(0, 2, 1)
+    diagonal = np.einsum("bii->bi", normal)
+    diagonal[diagonal == 0] = 1
+    dual = np.linalg.solve(normal, lower[:, :, rows:])
+    return dual.transpose(0, 2, 1) @ weighted, needed
+
+
+def _eliminate(entries: Floats, factors: Floats, earlier: Floats, earlier_size: Floats) -> Floats:
+    """Entries less their earlier parts. Rounding residue becomes zero: left in a heavy row, it
+    would outweigh the real entries of light ones."""
+    rest = entries - (factors[:, None] @ earlier)[:, 0]
+    rest *= np.abs(rest) > _CANCELLED * (np.abs(factors)[:, None] @ earlier_size)[:, 0]
+    return rest
+
+
+def centred_columns(sample: Sample, x: Floats, origin: Floats) -> Floats:
+    """(batch, parameters, rows) from x (batch, rows, terms), about each problem's origin."""
+    columns = x[..., sample.modelled].transpose(0, 2, 1)
+    if not sample.intercept:
+        return columns
+    ones = np.ones((len(x), 1, x.shape[1]))
+    return np.concatenate([ones, columns - origin[:, sample.modelled, None]], axis=1)
+
+
+def fill_in(
+    out: Floats, sample: Sample, queries: Floats, rates: Floats, left_out: Ints | None
+) -> None:
+    """Solve each (rate, query) whose value is NaN, on as few of the nearest rows as suffice."""
+    n = len(sample.y) - (left_out is not None)
+    open_queries = np.flatnonzero(np.isnan(out[VALUE]).any(axis=0))
+    for block in row_blocks(len(open_queries), n, 2 * CELLS):
+        chosen = open_queries[block]
+        skipped = None if left_out is None else left_out[chosen]
+        separations = Distances(sample, queries[chosen], skipped).to_all()
+        order = separations.argsort(axis=1)[:, :n]
+        separations = np.take_along_axis(separations, order, axis=1)
+        separations -= separations[:, :1].copy()
+        rate, query = np.nonzero(np.isnan(out[VALUE][:, chosen]))
+        needed = np.zeros(len(rate))
+        count = 4 * sample.parameters
+        while len(rate):
+            count = min(count, n)
+            omitted = -rates[rate] * separations[query, min(count, n - 1)]
+            # A shorter try has shown roughly how light a row each problem needs.
+            ready = np.flatnonzero((omitted <= needed - _NEGLIGIBLE) | (count == n))
+            done = np.zeros(len(rate), dtype=bool)
+            for part in row_blocks(len(ready), count * (sample.x.shape[1] + 1), CELLS):
+                pairs = ready[part]
+                r, q = rate[pairs], query[pairs]
+                log_weights = -rates[r, None] * separations[q, :count]
+                found, lightest = _solve(sample, queries[chosen[q]], order[q, :count], log_weights)
+                out[:, r, chosen[q]] = found[: len(out)]
+                done[pairs] = (omitted[pairs] <= lightest - _NEGLIGIBLE) | (count == n)
+                needed[pairs] = np.where(np.isfinite(lightest), lightest, omitted[pairs])
+            rate, query, needed = rate[~done], query[~done], needed[~done]
+            count *= 2
+
+
+def _solve(
+    sample: Sample, queries: Floats, rows: Ints, log_weights: Floats
+) -> tuple[Floats, Floats]:
+    x, y = sample.x[rows], sample.y[rows]
+    targets = centred_columns(sample, queries[:, None], x[:, 0])
+    shares, needed = smoother_rows(centred_columns(sample, x, x[:, 0]), log_weights, targets)
+    shares = shares[:, 0]
+    base = y[:, 0] * sample.intercept
+    squares = shares**2
+    found = np.empty((3, len(queries)))
+    found[VALUE] = base + np.vecdot(shares, y - base[:, None])
+    # A share at rounding level, divided by a tiny weight, would pass for real reliance.
+    reliance = np.vecdot(squares * (squares > 1e-22), np.exp(np.minimum(-log_weights, _OVERFLOW)))
+    found[RELIANCE] = np.where(np.isfinite(needed), reliance, np.inf)
+    found[VARIANCE] = squares.sum(axis=1)
+    return found, needed

@@ -1,0 +1,74 @@
+"""Separations between queries and training rows, a tile at a time.
+
+A separation is the distance for the exponential kernel, and its square for the Gaussian.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linreg.arrays import Floats, Ints
+from linreg.blocks import row_blocks
+from linreg.solvers.local_sample import Sample
+
+_CANCELLED = 1e-3
+
+
+class Distances:
+    """Separations from a block of queries, each of which may leave one training row out."""
+
+    def __init__(self, sample: Sample, queries: Floats, left_out: Ints | None = None) -> None:
+        self.sample, self.left_out = sample, left_out
+        self.positions = at = sample.positions(queries)
+        # What each column's squared offset is multiplied by: without its own row, a query sees
+        # slightly different standard deviations.
+        self.stretch = np.ones_like(at)
+        if left_out is not None and sample.standardized:
+            n = len(sample.y)
+            self.stretch = (n - 1) / (n - n / (n - 1) * at**2)
+        self._size = np.einsum("qj,qj,qj->q", self.stretch, at, at)[:, None]
+        self._factors = np.hstack([self.stretch, -2 * self.stretch * at, self._size])
+        self._queries = queries
+
+    def tile(self, rows: slice) -> Floats:
+        """(queries, rows), infinite at a row left out."""
+        x = self.sample.x[rows]
+        at = self.sample.positions(x)
+        tile = self._factors @ np.hstack([at * at, at, np.ones((len(at), 1))]).T
+        # The product cancels for close pairs, which are the ones that matter most.
+        close = np.flatnonzero(tile <= _CANCELLED * self._size)
+        query, row = np.divmod(close, len(at))
+        tile.flat[close] = self._squares(query, x[row])
+        if not self.sample.gaussian:
+            np.sqrt(tile, out=tile)
+        if self.left_out is not None:
+            inside = np.flatnonzero((rows.start <= self.left_out) & (self.left_out < rows.stop))
+            tile[inside, self.left_out[inside] - rows.start] = np.inf
+        return tile
+
+    def tiles(self) -> Iterator[slice]:
+        return row_blocks(len(self.sample.y), max(self.positions.shape))
+
+    def nearest(self) -> Floats:
+        return np.min([self.tile(rows).min(axis=1) for rows in self.tiles()], axis=0)
+
+    def to_all(self) -> Floats:
+        return np.hstack([self.tile(rows) for rows in self.tiles()])
+
+    def _squares(self, query: Ints, x: Floats) -> Floats:
+        measured = self.sample.measured
+        offsets = (x[:, measured] - self._queries[:, measured][query]) / self.sample.units
+        return np.einsum("ij,ij,ij->i", offsets, offsets, self.stretch[query])
+
+
+def two_nearest(sample: Sample, queries: Floats) -> Floats:
+    """(2, queries): separations from the nearest row and from the next."""
+    found = np.full((2, len(queries)), np.inf)
+    for block in row_blocks(len(queries), 1, 128):
+        distances = Distances(sample, queries[block])
+        for rows in distances.tiles():
+            tile = distances.tile(rows)
+            nearest = np.arange(len(tile)), tile.argmin(axis=1)
+            first, tile[nearest] = tile[nearest], np.inf
+            found[:, block] = np.sort([*found[:, block], first, tile.min(axis=1)], axis=0)[:2]
+    return found

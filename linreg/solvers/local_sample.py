@@ -1,0 +1,107 @@
+"""The training rows as LWLR sees them: which columns measure distance, and which get a slope.
+
+Every LWLR solver fills an array of shape (fields, bandwidths, queries). A caller asks for the
+first one, two or three of these fields:
+
+- VALUE, the prediction Σ lᵢyᵢ, where l is the query's row of the smoother matrix;
+- RELIANCE, Σ lᵢ²/Wᵢ with the nearest row's weight W set to 1. It is large where the prediction
+  leans on rows that carry no weight. At a training row it is the leverage;
+- VARIANCE, Σ lᵢ², the variance of the prediction in units of the noise variance.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linreg.arrays import Floats, Ints
+from linreg.blocks import row_blocks
+from linreg.results import lazy
+
+VALUE, RELIANCE, VARIANCE = range(3)
+KERNELS = ("gaussian", "exponential")
+_REDUNDANT = 1e-11
+_QR_ROWS = 4096
+
+
+def decay_rates(ks: Floats) -> Floats:
+    """1/2k², the factor on the separation in a weight's exponent, kept clear of overflow."""
+    return 0.5 / np.clip(ks, 1e-100, 1e100) ** 2
+
+
+@dataclass(frozen=True)
+class Sample:
+    x: Floats
+    y: Floats
+    gaussian: bool
+    intercept: bool
+    measured: Ints  # columns that count in the distance
+    units: Floats  # the unit of distance in each of them
+    standardized: bool
+    modelled: Ints  # columns that get a slope
+    triangle: Floats  # R of the modelled columns, centred if there is an intercept
+
+    @property
+    def one_feature(self) -> bool:
+        return len(self.measured) == 1
+
+    @property
+    def parameters(self) -> int:
+        return len(self.modelled) + self.intercept
+
+    @lazy
+    def mean(self) -> Floats:
+        return self.x.mean(axis=0)
+
+    def positions(self, rows: Floats) -> Floats:
+        """Rows in units of distance."""
+        return (rows[:, self.measured] - self.mean[self.measured]) / self.units
+
+
+def prepare(x: Floats, y: Floats, kernel: str, standardize: bool | None, intercept: bool) -> Sample:
+    """Learn from the training rows alone what counts as a feature, and on what scale."""
+    varies = x.min(axis=0) < x.max(axis=0)
+    # A constant column that is not zero is an intercept under another name.
+    intercept = intercept or bool(x[0, ~varies].any())
+    measured = modelled = np.flatnonzero(varies)
+    triangle = _triangle(x, measured, centred=intercept)
+    if len(measured) > 1:
+        offsets = np.abs(x[0, measured]) * np.sqrt(len(x))
+        kept = _independent(triangle, offsets)
+        modelled, triangle = measured[kept], _r_factor(triangle[:, kept])
+    if len(modelled) == 1:
+        measured = modelled
+    standardized = len(measured) > 1 if standardize is None else bool(standardize)
+    units = np.array([x[:, column].std() if standardized else 1.0 for column in measured])
+    gaussian = kernel == "gaussian"
+    return Sample(x, y, gaussian, intercept, measured, units, standardized, modelled, triangle)
+
+
+def _triangle(x: Floats, columns: Ints, *, centred: bool) -> Floats:
+    if len(columns) == 1:
+        column = x[:, columns[0]]
+        return np.array([[np.linalg.norm(column - column.mean() if centred else column)]])
+    triangle = np.empty((0, len(columns) + centred))
+    for rows in row_blocks(len(x), 1, _QR_ROWS):
+        block = x[rows, columns]
+        if centred:
+            block = np.column_stack([np.ones(len(block)), block - x[0, columns]])
+        triangle = _r_factor(np.vstack([triangle, block]))
+    return triangle[1:, 1:] if centred else triangle
+
+
+def _r_factor(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+def _independent(triangle: Floats, offsets: Floats) -> list[int]:
+    """The columns that are more than rounding error away from the span of the earlier ones."""
+    basis = np.empty((len(triangle), 0))
+    kept: list[int] = []
+    for index, column in enumerate(triangle.T):
+        rest = column - basis @ (basis.T @ column)
+        rest -= basis @ (basis.T @ rest)
+        length = np.linalg.norm(rest)
+        if length > _REDUNDANT * np.linalg.norm(column) + 4e-16 * offsets[index] or not kept:
+            basis = np.column_stack([basis, rest / length])
+            kept.append(index)
+    return kept

@@ -1,0 +1,124 @@
+"""LWLR on one set of training rows: each request goes to the route that suits it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linreg.arrays import Bools, Floats, Ints
+from linreg.blocks import row_blocks
+from linreg.errors import LinregError
+from linreg.progress import steps
+from linreg.results import lazy
+from linreg.solvers import local_careful, local_distances
+from linreg.solvers.local_moments import Moments
+from linreg.solvers.local_sample import RELIANCE, VALUE, Sample, decay_rates, prepare
+
+# A prediction is supported if it leans on no rows lighter than this, next to the nearest row.
+LEAST_WEIGHT = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Smoother:
+    sample: Sample
+    kernel: str
+    standardize: bool | None
+    intercept: bool
+
+    @classmethod
+    def of(
+        cls, x: Floats, y: Floats, kernel: str, standardize: bool | None, intercept: bool
+    ) -> "Smoother":
+        return cls(prepare(x, y, kernel, standardize, intercept), kernel, standardize, intercept)
+
+    def refit(self, rows: Bools) -> "Smoother":
+        """The same method, learnt afresh from some of the rows."""
+        x, y = self.sample.x[rows], self.sample.y[rows]
+        return self.of(x, y, self.kernel, self.standardize, self.intercept)
+
+    @lazy
+    def _moments(self) -> Moments:
+        return Moments(self.sample)
+
+    def estimate(self, queries: Floats, ks: Floats, fields: int = 1) -> Floats:
+        """(fields, ks, queries): see `local_sample` for the fields."""
+        return self._by_moments(queries, ks, fields)
+
+    def _by_moments(
+        self, queries: Floats, ks: Floats, fields: int, left_out: Ints | None = None
+    ) -> Floats:
+        if not self.sample.parameters:
+            return np.zeros((fields, len(ks), len(queries)))
+        rates = decay_rates(ks)
+        out = self._moments.estimate(queries, rates, fields, left_out)
+        local_careful.fill_in(out, self.sample, queries, rates, left_out)
+        return out
+
+    def evaluate(self, queries: Floats, ks: Floats) -> tuple[Floats, Bools]:
+        """Predictions, and whether each is supported, both (ks, queries)."""
+        found = self.estimate(queries, ks, fields=2)
+        nearest, second = local_distances.two_nearest(self.sample, queries)
+        in_company = second - nearest <= -np.log(LEAST_WEIGHT) / decay_rates(ks)[:, None]
+        return found[VALUE], in_company & (found[RELIANCE] <= 1 / LEAST_WEIGHT)
+
+    def leave_one_out(self, rows: Ints, ks: Floats) -> Floats:
+        """(ks, rows): each row's prediction from all the others."""
+        x = self.sample.x
+        if len(x) < 2:
+            raise LinregError("Leave-one-out needs at least 2 rows.")
+        out = np.empty((len(ks), len(rows)))
+        # Without such a row, a column turns constant or redundant, or changes scale entirely.
+        pivotal = self._moments.line_leverage(rows) > 0.999
+        usual = rows[~pivotal]
+        out[:, ~pivotal] = self._by_moments(x[usual], ks, 1, usual)[VALUE]
+        for index in steps(np.flatnonzero(pivotal).tolist()):
+            others = self.refit(np.arange(len(x)) != rows[index])
+            out[:, index] = others.estimate(x[rows[index], None], ks)[VALUE, :, 0]
+        return out
+
+    def held_out(self, fold_of_row: Ints, rows: Ints, ks: Floats) -> Floats:
+        """(ks, rows): each row's prediction from the rows of the other folds."""
+        out = np.empty((len(ks), len(rows)))
+        folds = fold_of_row[rows]
+        for fold in steps(np.unique(folds).tolist()):
+            scored = np.flatnonzero(folds == fold)
+            others = self.refit(fold_of_row != fold)
+            out[:, scored] = others.estimate(self.sample.x[rows[scored]], ks)[VALUE]
+        return out
+
+    def log_weights(self, queries: Floats, k: float) -> Floats:
+        """(queries, n), zero at each query's nearest row."""
+        out = np.empty((len(queries), len(self.sample.y)))
+        for block in row_blocks(len(queries), 1, 128):
+            out[block] = local_distances.Distances(self.sample, queries[block]).to_all()
+        out -= out.min(axis=1, keepdims=True)
+        out *= -decay_rates(np.array(k))
+        return out
+
+    def rows(self, queries: Floats, k: float) -> Floats:
+        """(queries, n): the smoother matrix, whose product with y is the predictions."""
+        out = self.log_weights(queries, k)
+        for block in row_blocks(len(queries), self.sample.x.size, local_careful.CELLS):
+            out[block] = self._shares(queries[block], out[block], slopes=False)[:, 0]
+        return out
+
+    def lines(self, queries: Floats, log_weights: Floats) -> tuple[Floats, Floats]:
+        """Each local line's value at its query, and its slope on every column."""
+        sample = self.sample
+        values, slopes = np.empty(len(queries)), np.zeros(queries.shape)
+        for block in row_blocks(len(queries), sample.x.size, local_careful.CELLS):
+            shares = self._shares(queries[block], log_weights[block], slopes=True)
+            base = sample.y[log_weights[block].argmax(axis=1)] * sample.intercept
+            found = np.matvec(shares, sample.y - base[:, None])
+            values[block], slopes[block, sample.modelled] = base + found[:, 0], found[:, 1:]
+        return values, slopes
+
+    def _shares(self, queries: Floats, log_weights: Floats, *, slopes: bool) -> Floats:
+        sample = self.sample
+        origin = sample.x[log_weights.argmax(axis=1)]
+        every_row = np.broadcast_to(sample.x, (len(queries), *sample.x.shape))
+        targets = local_careful.centred_columns(sample, queries[:, None], origin)
+        if slopes:
+            each_slope = np.eye(sample.parameters)[None, :, sample.intercept :]
+            targets = np.concatenate([targets, each_slope.repeat(len(queries), axis=0)], axis=2)
+        columns = local_careful.centred_columns(sample, every_row, origin)
+        return local_careful.smoother_rows(columns, log_weights, targets)[0]
