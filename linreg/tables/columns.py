@@ -1,0 +1,161 @@
+"""A column's cells to numbers, dates or labels, whichever they are."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linreg.arrays import Bools, Floats
+from linreg.tables.cells import MISSING_VALUES, among, blanked, mask, matches, spread
+from linreg.tables.dates import read_dates
+from linreg.tables.labels import read_labels
+from linreg.tables.notes import Notes, listing, quoted
+from linreg.tables.numerals import MARKS, doubtful_example, plain_numbers, read_numbers
+
+Kind = Literal["number", "category"]
+_SAMPLE_CELLS = 500
+_FEW_LABELS = 12
+_NO_NUMBER = pa.array(sorted(MISSING_VALUES))
+
+
+@dataclass
+class ColumnReader:
+    """Reads the columns of one table, and collects their stray cells."""
+
+    decimal: str
+    missing: list[str]
+    notes: Notes
+    doubt_marks: bool  # whether 1.200 could be a thousand and more in this kind of file
+    strays: list[pd.DataFrame] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        # The user may type -99.5 for a file that writes -99,5.
+        codes = [read_numbers(pa.array([code]), self.decimal).values[0] for code in self.missing]
+        self._missing_numbers = np.array(codes)
+
+    def read(self, cells: pa.Array, name: str, kind: Kind | None) -> Any:
+        if pa.types.is_floating(cells.type):
+            values = cells.to_numpy(zero_copy_only=False, writable=True)
+            if kind != "category":
+                return self._numbers(values, cells, np.isinf(values), name)
+            cells = blanked(cells, ~np.isfinite(values))
+        if pa.types.is_timestamp(cells.type) and kind is None:
+            return cells.to_numpy(zero_copy_only=False, writable=True)
+        cells = cells.cast(pa.string())
+        if self.missing:
+            declared = among(cells, frozenset(self.missing))
+            self._note_declared(declared, name)
+            cells = blanked(cells, declared)
+        if kind == "category":
+            return self._labels(cells, name)
+        values = self._as_values(cells, name, forced=kind == "number")
+        return self._labels(cells, name) if values is None else values
+
+    def _as_values(self, cells: pa.Array, name: str, forced: bool) -> np.ndarray | None:
+        """The column as numbers or dates, or None if it holds labels."""
+        values, remarks = plain_numbers(cells, self.decimal), {}
+        absent = np.zeros(len(cells), bool)
+        written = cells
+        if values is None:
+            absent = mask(pc.is_in(pc.ascii_lower(cells), _NO_NUMBER))
+            cells = blanked(cells, absent)
+            known = cells.drop_null()
+            sample = known.take(spread(len(known), _SAMPLE_CELLS))
+            if not forced and len(sample) and not self._may_be_numbers(sample):
+                return self._dates(cells, sample, name)
+            numbers = read_numbers(cells, self.decimal)
+            values, remarks = numbers.values, numbers.remarks
+            unread = np.isnan(values) & mask(cells.is_valid())
+            if not forced and not _mostly_values(cells, unread):
+                return None
+        else:
+            unread = absent
+        if not forced and self._are_codes(cells, values, name):
+            return None
+        for remark, example in remarks.items():
+            self.notes.about(name, remark, example)
+        if self.doubt_marks and not remarks and (doubtful := doubtful_example(cells, self.decimal)):
+            remark = f"the {MARKS[self.decimal]} was read as a decimal mark, not as thousands"
+            self.notes.about(name, remark, f"as in {quoted(doubtful)}")
+        if absent.any():
+            codes = sorted(written.filter(absent).unique().to_pylist())
+            self.notes.about(name, f"{listing(codes)} meant missing")
+        return self._numbers(values, cells, unread | np.isinf(values), name)
+
+    def _may_be_numbers(self, sample: pa.Array) -> bool:
+        return bool(np.mean(~np.isnan(read_numbers(sample, self.decimal).values)) >= 0.2)
+
+    def _numbers(self, values: Floats, cells: pa.Array, stray: Bools, name: str) -> Floats:
+        self._record_strays(cells, stray, name)
+        if self.missing:
+            declared = np.isin(values, self._missing_numbers)
+            self._note_declared(declared, name)
+            stray = stray | declared
+        values[stray] = np.nan
+        return values
+
+    def _dates(self, cells: pa.Array, sample: pa.Array, name: str) -> np.ndarray | None:
+        if not matches(sample, r"\d").any() or np.isnat(read_dates(sample).values).mean() > 0.5:
+            return None
+        dates = read_dates(cells)
+        unread = np.isnat(dates.values) & mask(cells.is_valid())
+        if unread.sum() > max(0.1 * (len(cells) - cells.null_count), 1):
+            return None
+        for remark in dates.remarks:
+            self.notes.about(name, remark)
+        self._record_strays(cells, unread, name)
+        return dates.values
+
+    def _labels(self, cells: pa.Array, name: str) -> pd.Categorical:
+        if not np.isnan(self._missing_numbers).all():
+            declared = np.isin(read_numbers(cells, self.decimal).values, self._missing_numbers)
+            self._note_declared(declared, name)
+            cells = blanked(cells, declared)
+        return read_labels(cells, name, self.notes)
+
+    def _are_codes(self, cells: pa.Array, values: Floats, name: str) -> bool:
+        """Whether digits are postcodes or keys, which a number would not keep as written."""
+        finite = np.isfinite(values)
+        if not finite.any() or (values[finite][:100] % 1).any():
+            return False
+        digits = cells.filter(finite)
+        if not mask(pc.ascii_is_decimal(digits)).all():
+            return False
+        lengths = pc.binary_length(digits).to_numpy()
+        zeros = mask(pc.starts_with(digits, "0")).sum()
+        if lengths.min() >= 3 and zeros > (lengths.min() != lengths.max()):
+            self.notes.about(name, "digits with leading zeros were kept as labels")
+            return True
+        if values[finite].max() >= 2**53:
+            if lengths.min() >= 15:
+                self.notes.about(name, "digits too long for a number were kept as labels")
+                return True
+            self.notes.about(name, "whole numbers were rounded to about 16 digits")
+        return False
+
+    def _note_declared(self, declared: Bools, name: str) -> None:
+        if declared.any():
+            self.notes.about(name, f"{listing(self.missing)} meant missing, as you asked")
+
+    def _record_strays(self, cells: pa.Array, stray: Bools, name: str) -> None:
+        if stray.any():
+            texts = cells.filter(stray).cast(pa.string())
+            rows = np.flatnonzero(stray) + 1
+            self.strays.append(
+                pd.DataFrame({"row": rows, "column": name, "text": texts.to_pandas()})
+            )
+
+
+def _mostly_values(cells: pa.Array, unread: Bools) -> bool:
+    """Whether cells that are no numbers are strays among numbers, and not labels beside 1 and 2."""
+    total, strays = len(cells) - cells.null_count, int(unread.sum())
+    if strays == total:
+        return False
+    if strays <= max(0.05 * total, 1):
+        return True
+    if matches(cells.filter(unread), r"^[<>≤≥]=? ?[-\d.,]+$").all():
+        return len(cells.unique()) > min(_FEW_LABELS, total / 2)
+    return 2 * strays <= total and len(cells.unique()) > min(_FEW_LABELS, total / 2)

@@ -1,0 +1,85 @@
+"""Dates and times in the usual spellings, with the order of day and month told from the column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linreg.tables.cells import DATE, MONTHS, mask, matches
+
+_NO_DATE = np.datetime64("NaT", "us")
+_YEAR_AND_MONTH = r"^((?:1[89]|20)\d\d)-(0[1-9]|1[0-2])$"
+
+
+@dataclass(frozen=True)
+class Dates:
+    values: np.ndarray  # datetime64[us], NaT where a cell is no date
+    remarks: list[str]
+
+
+def read_dates(cells: pa.Array) -> Dates:
+    try:
+        cells[:20].cast(pa.timestamp("us"))  # a failing cast is slow, so fail early
+        return Dates(
+            cells.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False, writable=True), []
+        )
+    except pa.ArrowInvalid:
+        pass
+    encoded = cells.dictionary_encode()
+    dates = _spelled_dates(
+        pc.replace_substring_regex(encoded.dictionary, _YEAR_AND_MONTH, r"\1-\2-01")
+    )
+    return Dates(np.append(dates.values, _NO_DATE)[encoded.indices.fill_null(-1)], dates.remarks)
+
+
+def _spelled_dates(cells: pa.Array) -> Dates:
+    found = pc.extract_regex(cells, DATE)
+    part = dict(zip(found.type.names, found.flatten(), strict=True))
+    first, second, third = (_field(part[name]) for name in ("first", "second", "third"))
+    year_first = matches(part["first"], r"^\d{4}")
+    name_first, name_second = (matches(part[name], r"^\D") for name in ("first", "second"))
+    short_year = ~year_first & matches(part["third"], r"^\d\d$")
+    dotted = matches(part["mark"], r"^\.")
+    padded = matches(cells, r"^\d\d.\d\d\D")
+    numeric = ~(year_first | name_first | name_second)
+    # 1.2.10 is a version and 1 2 2020 is three numbers.
+    shaped = mask(found.is_valid()) & (year_first | short_year | (third >= 1000))
+    shaped &= ~(numeric & short_year & dotted & ~padded)
+    shaped &= name_first | name_second | ~matches(part["mark"], "^ ")
+    numeric &= shaped
+
+    remarks = []
+    days, months = (numeric & (first > 12)).sum(), (numeric & (second > 12)).sum()
+    # Software that writes the month first seldom uses dots or pads with zeros.
+    day_first = days > months if days != months else (dotted | padded)[numeric].all()
+    if numeric.any():
+        order = "day first" if day_first else "month first"
+        doubt = ", which is a guess: they would fit either way" * bool(days == months)
+        remarks.append(f"dates were read {order}{doubt}")
+    month_first = name_first | (numeric & (not day_first))
+    year = np.where(year_first, first, third + short_year * np.where(third < 69, 2000, 1900))
+    month = np.where(month_first, first, second)
+    day = np.where(year_first, third, np.where(month_first, second, first))
+
+    hour, minute, seconds = (_field(part[name]) for name in ("hour", "minute", "seconds"))
+    hour = np.where(matches(part["half"], "."), hour % 12, hour)
+    hour += 12 * matches(part["half"], "^[pP]")
+    offset = 60 * _field(pc.utf8_ltrim(part["zone"], "+-")) + _field(part["zone_minutes"])
+    offset[matches(part["zone"], "^-")] *= -1
+    if offset.any():
+        remarks.append("times were converted to UTC")
+
+    start = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
+    date = start + (day - 1).astype(np.int64).astype("timedelta64[D]")
+    real = shaped & (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
+    real &= (year >= 1) & (hour <= 24) & (minute < 60) & (seconds < 61)
+    time = np.round(((hour * 60 + minute - offset) * 60 + seconds) * 1e6).astype(np.int64)
+    return Dates(np.where(real, date + time.astype("timedelta64[us]"), _NO_DATE), remarks)
+
+
+def _field(texts: pa.Array) -> np.ndarray:
+    """A part of each date as a number; a month's name counts from 1, and an absent part is 0."""
+    digits = pc.if_else(matches(texts, r"^\d"), texts, "0").cast(pa.float64()).to_numpy()
+    names = pc.ascii_lower(pc.utf8_slice_codeunits(texts, 0, 3))
+    return digits + pc.index_in(names, pa.array(MONTHS)).fill_null(-1).to_numpy() + 1

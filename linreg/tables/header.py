@@ -1,0 +1,216 @@
+"""The top of a table: titles, the row of names, a row of groups above it, units below it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from linreg.arrays import Ints
+from linreg.tables.cells import CURRENCY, UNIT, VALUES, Look, look, spread
+from linreg.tables.grid import Grid
+
+JUDGED_COLUMNS = 100
+_TOP_ROWS = 200
+_UNIT = re.compile(
+    rf"[(\[].*[)\]]|(?:in )?(?:{UNIT}|{CURRENCY}|[KVAN]|t|in|d|deg ?[CF]?|units?|count|pcs|percent"
+    r"|text|string|number|numeric|integer|float|date|(?i:yyyy.mm.dd))|[^\W\d]{1,4}/[^\W\d]{1,4}\d?"
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    position: int
+    cells: list[str]
+    looks: list[Look]
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+def judge(grid: Grid, positions: Ints | list[int]) -> list[Row]:
+    rows = grid.rows(positions, JUDGED_COLUMNS)
+    return [
+        Row(int(position), cells, [look(cell) for cell in cells])
+        for position, cells in zip(positions, rows, strict=True)
+    ]
+
+
+class Shape:
+    """What a row of data looks like in this table, learnt from its top and a spread of the rest."""
+
+    def __init__(self, grid: Grid, rows: Ints) -> None:
+        self.top = judge(grid, rows[:_TOP_ROWS])
+        rest = rows[_TOP_ROWS:]
+        sample = self.top + judge(grid, rest[spread(len(rest), _TOP_ROWS)])
+        valued = [
+            row
+            for row in sample
+            if any(kind in VALUES for kind in row.looks) and not row.cells[0].startswith("#")
+        ] or sample
+        self.width = int(np.ceil(np.median([row.filled for row in valued])))
+        body = [row for row in valued if 2 * row.filled > self.width] or valued
+        # The columns of numbers or dates, with which of the two they hold.
+        self.typed: dict[int, Look] = {}
+        for j, looks in enumerate(zip(*(row.looks for row in body), strict=True)):
+            counts = Counter(looks)
+            kind = max(VALUES, key=lambda kind: counts[kind])
+            if counts[kind] >= max(counts[Look.TEXT], 1):
+                self.typed[j] = kind
+
+    def values(self, row: Row) -> int:
+        return sum(row.looks[j] is kind for j, kind in self.typed.items())
+
+    def words(self, row: Row) -> list[str]:
+        """The text where values belong."""
+        return [row.cells[j] for j in self.typed if row.looks[j] is Look.TEXT]
+
+    def fits(self, row: Row) -> bool:
+        remark = row.cells[0].endswith(":") or row.cells[0].startswith("# ")
+        return self.values(row) >= max(len(self.words(row)), 1) and not remark
+
+    def is_wide(self, row: Row) -> bool:
+        """Whether a row spans the table, as a title does not."""
+        return (
+            (row.filled > 1 and 2 * row.filled >= self.width)
+            or self.width == 1
+            or (self.width == 2 and not row.cells[0])
+        )
+
+    def could_name(self, row: Row) -> bool:
+        named = (
+            self.words(row)
+            or not self.typed
+            or (
+                not (self.values(row) or any(row.looks[j] is Look.MISSING for j in self.typed))
+                and any(row.cells[j] for j in self.typed)
+            )
+        )
+        return bool(named) and self.is_wide(row)
+
+    def is_units(self, row: Row) -> bool:
+        words = self.words(row)
+        units = sum(bool(_UNIT.fullmatch(word)) for word in words)
+        return not self.values(row) and 2 * units >= max(len(words), 1)
+
+
+def guess_header(shape: Shape, grid: Grid) -> int:
+    """The row of the file, from 1, that holds the names; 0 if none does."""
+    top = shape.top
+    if not shape.typed:
+        return next((row for row in top if shape.is_wide(row)), top[0]).position + 1
+    start = _first_data(shape)
+    above = [row for row in top[:start] if shape.could_name(row) and _spans(row, shape, grid)]
+    if start < len(top) - 1 and _names_with_numbers(shape, top[start], top[start + 1 :], above):
+        return top[start].position + 1
+    while len(above) > 1 and _is_under_names(shape, above[-1], above[-2]):
+        above.pop()
+    if not above and start and top[start - 1].filled == top[start].filled == shape.width:
+        # Names such as NA or none look like missing values.
+        looks = top[start - 1].looks
+        return top[start - 1].position + 1 if Look.TEXT in looks and 0 in shape.typed else 0
+    return above[-1].position + 1 if above else 0
+
+
+def _spans(row: Row, shape: Shape, grid: Grid) -> bool:
+    """A comment names the columns only if it has a word for each."""
+    if not row.cells[0].startswith("#"):
+        return True
+    return any(grid.lengths[row.position] == grid.lengths[r.position] for r in shape.top[-3:])
+
+
+def _first_data(shape: Shape) -> int:
+    top = shape.top
+    fitting = [i for i, row in enumerate(top) if shape.fits(row)]
+    if not fitting:
+        return len(top)
+    # Details such as "Samples,30" pass for data, until a longer row of names follows them.
+    for i, row in enumerate(top[: fitting[-1]]):
+        if i > fitting[0] and shape.could_name(row) and not shape.fits(row):
+            details = [top[k] for k in fitting if k < i]
+            longer = all(detail.filled < row.filled for detail in details)
+            keyed = 0 in shape.typed and all(d.looks[0] is Look.TEXT for d in details)
+            named = any(other.filled >= row.filled for other in top[: fitting[0]])
+            if keyed or (longer and not named):
+                return next(k for k in fitting if k > i)
+            break
+    return fitting[0]
+
+
+def _is_under_names(shape: Shape, lower: Row, upper: Row) -> bool:
+    """Whether the lower of two rows of text holds units, or is data with a word for a number."""
+    if upper.cells[0].startswith("#") and not lower.cells[0].startswith("#"):
+        return False
+    complete = len({upper.cells[j] for j in shape.typed} - {""}) == len(shape.typed)
+    if shape.is_units(lower):
+        return (
+            upper.filled >= lower.filled
+            and not shape.is_units(upper)
+            and (complete or upper.filled > 2)
+        )
+    if not complete or upper.filled < lower.filled or upper.cells[0].endswith(":"):
+        return False
+    labels = [j for j, cell in enumerate(lower.cells) if cell and j not in shape.typed]
+    later = [row for row in shape.top if row.position > lower.position and shape.fits(row)]
+    known_label = any(row.cells[j] == lower.cells[j] for j in labels for row in later)
+    one_word = len(shape.words(lower)) == 1 and shape.width > 1
+    return known_label or (one_word and lower.position == upper.position + 1)
+
+
+def _names_with_numbers(shape: Shape, row: Row, below: list[Row], above: list[Row]) -> bool:
+    """Whether a row that passes for data holds names such as years, doses or wavelengths."""
+    named = any(len(set(other.cells) - {""}) >= row.filled for other in above)
+    if named or row.filled < 2:
+        return False
+    if any(word[0].isalpha() for word in shape.words(row)):
+        return True
+    numbers = _plain_numbers(row)
+    others = [_plain_numbers(other) for other in below]
+    columns = [[other[j] for other in others if j in other] for j in numbers]
+    if not numbers or not all(columns):
+        return False
+    values = list(numbers.values())
+    ordered = values in (sorted(set(values)), sorted(set(values), reverse=True))
+    apart = len(below) > 1 and all(
+        not min(column) / 2 <= value <= 2 * max(column) and min(column) >= 0
+        for value, column in zip(values, columns, strict=True)
+    )
+    if all(map(_is_year, values)) and ordered:
+        close = len(values) > 1 and all(abs(b - a) <= 10 for a, b in pairwise(values))
+        rare = 2 * sum(_is_year(v) for column in columns for v in column) < sum(map(len, columns))
+        return rare and (close or (apart and row.looks[0] is Look.TEXT))
+    if [cell for cell in row.cells if cell] == [str(j) for j in range(row.filled)]:
+        # What pandas writes for columns without names.
+        return len(below) > 1 and all(any(v % 1 for v in column) for column in columns)
+    corner = not row.cells[0] and all(other.looks[0] is Look.TEXT for other in below)
+    return ordered and ((corner and len(values) > 1) or (apart and len(values) > 3))
+
+
+def _plain_numbers(row: Row) -> dict[int, float]:
+    cells = (cell.replace(",", ".") for cell in row.cells)
+    return {j: float(c) for j, c in enumerate(cells) if re.fullmatch(r"-?\d+(\.\d*)?", c)}
+
+
+def _is_year(value: float) -> bool:
+    return 1800 <= value <= 2100 and value.is_integer()
+
+
+def group_row(shape: Shape, header: Row, upper: Row) -> bool:
+    """Whether the row just above the names is the upper half of a header."""
+    remark = upper.cells[0].startswith("#") or upper.cells[0].endswith(":")
+    covers = all(upper.cells[j] for j in shape.typed) and not any(
+        upper.looks[j] in VALUES for j in shape.typed
+    )
+    names = [cell for cell in header.cells if cell]
+    needed = len(set(names)) < len(names) or any(
+        high and not low for high, low in zip(upper.cells, header.cells, strict=True)
+    )
+    distinct = len({upper.cells[j] for j in shape.typed}) == len(shape.typed) > 1
+    return (
+        upper.position == header.position - 1
+        and any(upper.cells[1:])
+        and not remark
+        and (needed or (covers and distinct))
+    )

@@ -1,0 +1,69 @@
+"""Columns of labels, with spellings that differ only in case or spaces merged."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linreg.tables.cells import MISSING, among, blanked, mask, matches
+from linreg.tables.formulas import unguard
+from linreg.tables.notes import Notes, listing, quoted
+
+_SPACES = r"[\s\p{Z}]+"
+
+
+def read_labels(cells: pa.Array, name: str, notes: Notes) -> pd.Categorical:
+    encoded = cells.dictionary_encode()
+    written, codes = encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
+    absent = _missing_labels(written, name, notes)
+    labels = blanked(unguard(written), absent)
+    if not mask(pc.string_is_ascii(written)).all():
+        labels = _composed(labels)
+    keys = pc.replace_substring_regex(pc.utf8_lower(labels), _SPACES, "").dictionary_encode()
+    group = keys.indices.fill_null(-1).to_numpy()
+
+    # Each group goes by its most frequent spelling.
+    counts = np.bincount(codes[codes >= 0], minlength=len(written))
+    ranked = np.lexsort((-counts, group))
+    leaders = ranked[np.diff(group[ranked], prepend=-1) > 0]
+    kept = labels.take(leaders)
+    merged = ~absent
+    merged[leaders] = False
+    if merged.any():
+        i = int(merged.argmax())
+        example = f"{quoted(labels[i].as_py())} is {quoted(kept[group[i]].as_py())}"
+        notes.about(name, "labels that differ only in case or spaces were merged", example)
+
+    numeric = matches(kept, r"^-?\d+(\.\d+)?$").all()
+    order = pc.sort_indices(kept.cast(pa.float64()) if numeric else kept).to_numpy()
+    rank = np.full(len(kept) + 1, -1)
+    rank[order] = np.arange(len(kept))
+    categories = pd.Index(kept.take(order).to_pandas(), dtype="str")
+    return pd.Categorical.from_codes(np.append(rank[group], -1)[codes], categories)
+
+
+def _composed(labels: pa.Array) -> pa.Array:
+    """Accents joined to their letters: macOS stores them apart."""
+    return (
+        pa.array(labels.to_pandas().str.normalize("NFC"), pa.string())
+        if matches(labels, r"\pM").any()
+        else labels
+    )
+
+
+def _missing_labels(written: pa.Array, name: str, notes: Notes) -> np.ndarray:
+    absent = among(written, MISSING)
+    if not absent.any():
+        return absent
+    others = written.filter(~absent)
+    # NA is North America beside EU, and a minus is a result beside a plus.
+    if len(others) and matches(others, "^[A-Z]{2,5}$").all() and matches(others, "^..$").any():
+        kept = among(written, frozenset(["NA"]))
+        absent &= ~kept
+        if kept.any():
+            notes.about(name, "“NA” was kept as a label, since the others are codes like it")
+    if among(others, frozenset(["+", "'+"])).any():
+        absent &= ~among(written, frozenset(["-", "--"]))
+    if absent.any():
+        notes.about(name, f"{listing(sorted(written.filter(absent).to_pylist()))} meant missing")
+    return absent

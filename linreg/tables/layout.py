@@ -1,0 +1,226 @@
+"""Which cells of a grid are the names and the data, and which are only around them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linreg.arrays import Ints
+from linreg.errors import LinregError
+from linreg.tables.cells import MISSING, Look, among, look, mask, matches
+from linreg.tables.grid import Grid
+from linreg.tables.header import Row, Shape, group_row, guess_header, judge
+from linreg.tables.names import join_rows, uncommented
+from linreg.tables.notes import Notes, counted, listing, numbered, quoted
+
+_RULE = r"^(?:[-=_+:|*~─━┼ ]{3,}|```\w*)$"
+_FOOT_ROWS = 50
+_CHECKED_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: int
+    names: list[str]  # one for each of `columns`, blank where the file gives none
+    columns: list[int]
+    rows: Ints
+    shape: Shape
+
+
+def find_layout(grid: Grid, header: int | None, aligned: bool, notes: Notes) -> Layout:
+    """`aligned` says that cells were split at spaces, where a gap leaves no trace."""
+    rows = _without_rules(grid, np.flatnonzero(grid.filled), notes)
+    if not len(rows):
+        raise LinregError("The file is empty: its cells hold nothing.")
+    if header is None:
+        header = guess_header(Shape(grid, rows), grid)
+    elif header and header - 1 not in rows:
+        where = "is empty" if header <= len(grid.filled) else "is past the end of the file"
+        raise LinregError(f"Row {header} cannot be the header: it {where}.")
+    above, below = rows[rows < header - 1], rows[rows >= header]
+    if not len(below):
+        raise LinregError(f"The file has no rows of data under the names in row {header}.")
+    shape = Shape(grid, below)
+    if header:
+        names, rows = _names(grid, shape, header, above, below, notes)
+    else:
+        names = [""] * len(grid.columns)
+        titles = _leading_titles(shape)
+        notes.left_out(below[:titles] + 1, f"text above the table, {_text(shape.top[0])}")
+        notes.add("No row of names was read, so the columns are numbered.")
+        rows = below[titles:]
+    rows = _without_comments(grid, shape, rows, notes)
+    rows = _first_table(grid, shape, rows, notes)
+    rows = _without_footer(grid, shape, rows, notes)
+    if not len(rows):
+        raise LinregError("The file has text but no rows of data.")
+    if empty := np.count_nonzero(grid.filled[rows[0] : rows[-1]] == 0):
+        notes.add(f"Skipped {counted(int(empty), 'empty row')}.")
+    used = [j for j in range(len(names)) if grid.cells(j, rows).null_count < len(rows)]
+    if header and _lacks_first_name(grid, header, rows, used):
+        names = ["", *names[:-1]]
+        notes.add("The header is one name short, so the first column was taken for row names.")
+    else:
+        _check_long_rows(grid, header, rows, used)
+    _check_short_rows(grid, rows, used, aligned, notes)
+    if unused := [name for j, name in enumerate(names) if name and j not in set(used)]:
+        notes.add(f"Left out {listing(unused)}: no values.")
+    if blank := sum(not names[j] for j in set(range(grid.lengths[rows].max())) - set(used)):
+        notes.add(f"Skipped {counted(blank, 'empty column')}.")
+    return Layout(header, [names[j] for j in used], used, rows, shape)
+
+
+def _text(row: Row) -> str:
+    return quoted(" ".join(row.cells))
+
+
+def _without_rules(grid: Grid, rows: Ints, notes: Notes) -> Ints:
+    """Drop lines of dashes, and the fence around a table copied from Markdown."""
+    drawn = np.zeros(len(rows), bool)
+    for j in range(min(len(grid.columns), 2)):
+        drawn |= matches(grid.cells(j, rows), _RULE)
+    for j in range(len(grid.columns) if drawn.any() else 0):
+        drawn[drawn] = ~matches(grid.cells(j, rows[drawn]), r"[^-=_+:|*~─━┼ ]") | matches(
+            grid.cells(j, rows[drawn]), "^```"
+        )
+    notes.left_out(rows[drawn] + 1, "a drawn line")
+    return rows[~drawn]
+
+
+def _names(
+    grid: Grid, shape: Shape, header: int, above: Ints, below: Ints, notes: Notes
+) -> tuple[list[str], Ints]:
+    """The names, and the rows that remain once the header's rows are taken off."""
+    [written] = grid.rows([header - 1])
+    names = [uncommented(written[0]), *written[1:]]
+    [own] = judge(grid, [header - 1])
+    if len(above) and group_row(shape, own, judge(grid, above[-1:])[0]):
+        names, above = join_rows(grid.rows(above[-1:])[0], names), above[:-1]
+        notes.add(f"The names were joined from rows {header - 1} and {header}.")
+    elif shape.values(own):
+        notes.add(f"Row {header} was read as the names, although it holds numbers.")
+    if len(above):
+        notes.left_out(above + 1, f"text above the table, {_text(judge(grid, above[:1])[0])}")
+    for row in shape.top[:-1][:2]:
+        if not shape.is_units(row):
+            break
+        notes.left_out([row.position + 1], f"units, {_text(row)}")
+        below = below[1:]
+    # Files joined end to end repeat their header.
+    repeats = below
+    for j in [j for j, name in enumerate(written) if name]:
+        if len(repeats):
+            repeats = repeats[mask(pc.equal(grid.cells(j, repeats), written[j]))]
+    if len(repeats) and shape.words(own):
+        notes.left_out(repeats + 1, "the names again")
+        below = np.setdiff1d(below, repeats, assume_unique=True)
+    return names, below
+
+
+def _leading_titles(shape: Shape) -> int:
+    for count, row in enumerate(shape.top):
+        if shape.fits(row) or (shape.is_wide(row) and not row.cells[0].startswith("#")):
+            return count
+    return 0
+
+
+def _without_comments(grid: Grid, shape: Shape, rows: Ints, notes: Notes) -> Ints:
+    first = grid.cells(0, rows)
+    marked = matches(first, "^(#|//)")
+    if not marked.any():
+        return rows
+    marked &= ~among(first, MISSING) & ~matches(first, "^#+$") | (grid.filled[rows] == 1)
+    if 0 not in shape.typed:
+        # Among labels, #1 and #ff0000 are labels too.
+        marked &= matches(first, "^(#|//)[ \xa0]") | (grid.filled[rows] == 1)
+    if marked.all():
+        return rows
+    notes.left_out(rows[marked] + 1, "a comment")
+    return rows[~marked]
+
+
+def _first_table(grid: Grid, shape: Shape, rows: Ints, notes: Notes) -> Ints:
+    """Stop where, after an empty row, other names start another table."""
+    gaps = np.flatnonzero(np.diff(rows) > 1)[:_CHECKED_ROWS] + 1
+    gaps = gaps[gaps < len(rows) - 1]
+    for gap, row in zip(gaps, judge(grid, rows[gaps]), strict=True):
+        if row.filled == 1 and not shape.fits(row) and gap < len(rows) - 2:
+            [row] = judge(grid, [rows[gap + 1]])  # the names may come under a title
+        if (
+            len(shape.words(row)) > 1
+            and not shape.values(row)
+            and len(set(row.cells)) >= row.filled
+        ):
+            [after] = judge(grid, [rows[np.searchsorted(rows, row.position) + 1]])
+            if Look.NUMBER in after.looks:
+                notes.add(
+                    f"Another table starts in row {rows[gap] + 1} and was left unread. "
+                    f"To read that one, set the header row to {row.position + 1}."
+                )
+                return rows[:gap]
+    return rows
+
+
+def _without_footer(grid: Grid, shape: Shape, rows: Ints, notes: Notes) -> Ints:
+    """Drop sources and remarks under the data."""
+    tail = judge(grid, rows[-_FOOT_ROWS:])
+    last = max((i for i, row in enumerate(tail) if shape.fits(row)), default=len(tail))
+    for i in range(last + 1, len(tail)):
+        row, data = tail[i], tail[last]
+        apart = row.position - tail[i - 1].position > 1
+        prose = ":" in row.cells[0] or len(row.cells[0].split()) > 3
+        uneven = grid.lengths[row.position] != grid.lengths[data.position]
+        misplaced = row.filled == 1 and shape.width > 1 and 0 in shape.typed
+        if Look.TEXT in row.looks and (
+            apart
+            or uneven
+            or misplaced
+            or (prose and (row.filled < shape.width or row.cells[0].endswith(":")))
+        ):
+            footer = rows[len(rows) - len(tail) + i :]
+            notes.left_out(footer + 1, f"text under the table, {_text(row)}")
+            return rows[: -len(footer)]
+    return rows
+
+
+def _lacks_first_name(grid: Grid, header: int, rows: Ints, used: list[int]) -> bool:
+    """R and pandas print no name above the row names."""
+    length = grid.lengths[header - 1]
+    if used[-1] != length or (grid.lengths[rows] != length + 1).any():
+        return False
+    first = grid.cells(0, rows)
+    if first.null_count or len(first.unique()) < len(rows):
+        return False
+    if matches(first, r"^\d{1,9}$").all():
+        numbers = first.cast(pa.int64()).to_numpy()
+        return bool(len(rows) > 1 and numbers[0] <= 1 and (np.diff(numbers) > 0).all())
+    return look(first[0].as_py()) is not Look.NUMBER
+
+
+def _check_long_rows(grid: Grid, header: int, rows: Ints, used: list[int]) -> None:
+    """Refuse a row with cells to spare: there is no telling which of its values moved."""
+    lengths = grid.lengths[rows]
+    usual = int(np.ceil(np.median(lengths)))
+    expected = grid.lengths[header - 1] if header else usual
+    for j in (j for j in used if j >= expected):
+        row = rows[mask(grid.cells(j, rows).is_valid())][0]
+        raise LinregError(
+            f"Row {row + 1} has {grid.lengths[row]} cells where {expected} are expected"
+            f"{f', as in row {header}' if header else ''}. Check the separator and the header row, "
+            "and put quotes around any cell that contains the separator."
+        )
+
+
+def _check_short_rows(grid: Grid, rows: Ints, used: list[int], aligned: bool, notes: Notes) -> None:
+    short = rows[grid.lengths[rows] <= used[-1]]
+    if len(short) and aligned:
+        raise LinregError(
+            f"Row {short[0] + 1} has {grid.lengths[short[0]]} of {used[-1] + 1} cells, and spaces "
+            "do not show which are missing. Write NA for each, and quote labels that have spaces."
+        )
+    if len(short):
+        notes.add(
+            f"Too few cells in {numbered('row', short + 1)} of the file: "
+            "the last columns were read as missing."
+        )

@@ -1,0 +1,44 @@
+"""Column names: joined from two rows, tidied, and made distinct."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from linreg.tables.formulas import unguard_name
+from linreg.tables.notes import Notes, listing, quoted
+
+
+def join_rows(upper: list[str], lower: list[str]) -> list[str]:
+    """Two rows as one. A group's name, written once as in a merged cell, covers those after it."""
+    names, group = [], ""
+    for high, low in zip(upper, lower, strict=True):
+        group = high or (group if low else "")
+        names.append(low if group == low else f"{group} {low}".strip())
+    return names
+
+
+def distinct_names(written: list[str], notes: Notes) -> list[str]:
+    tidy = [unicodedata.normalize("NFC", " ".join(unguard_name(n).split())) for n in written]
+    taken, repeats = set(tidy), Counter[str]()
+    names, blank, renamed = [], [], []
+    for place, name in enumerate(tidy, 1):
+        base = new = name or f"column {place}"
+        repeats[base] += 1
+        if not name or repeats[base] > 1:
+            while new in taken:
+                repeats[base] = max(repeats[base], 2)
+                new = f"{base} ({repeats[base]})"
+                repeats[base] += new in taken
+            taken.add(new)
+            (renamed if name else blank).append(new)
+        names.append(new)
+    if blank and any(tidy):
+        notes.add(f"Columns without a name are called {listing(blank)}.")
+    if renamed:
+        notes.add(f"Repeated names were made distinct: {listing(renamed, quoted)}.")
+    return names
+
+
+def uncommented(name: str) -> str:
+    """The first name of a header written as a comment, as NumPy does. "# of rooms" is a name."""
+    return re.sub(r"^#\s+(?!of\b)", "", name)
