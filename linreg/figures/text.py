@@ -1,0 +1,24 @@
+"""Numbers as people read them."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def number(value: float, digits: int = 4) -> str:
+    """`digits` significant digits and a true minus sign; a dash where the value is undefined."""
+    if math.isnan(value):
+        return "–"
+    whole = 10 ** (digits - 1) <= abs(value) < 1e9
+    return (f"{value:,.0f}" if whole else f"{value + 0.0:.{digits}g}").replace("-", "−")
+
+
+def numbers(values: ArrayLike, digits: int = 4) -> NDArray[np.str_]:
+    """`number` of each value, in the same shape."""
+    array = np.asarray(values, dtype=float)
+    return np.array([number(value, digits) for value in array.ravel()]).reshape(array.shape)
+
+
+def shorten(name: str, length: int) -> str:
+    return name if len(name) <= length else name[: length - 1] + "…"

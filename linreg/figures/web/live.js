@@ -1,0 +1,139 @@
+// A scene on the page. It shows what Python computed for each slider position and computes nothing.
+
+const REST_MS = 200;
+
+function nearest(values, value) {
+  return values.reduce((best, v, i) => (Math.abs(v - value) < Math.abs(values[best] - value) ? i : best), 0);
+}
+
+class Live {
+  // `report(texts)` tells Python the sliders' values. Without it, a typed value takes the nearest stop.
+  constructor(parent, report) {
+    this.report = report;
+    this.root = element("div", "linreg-live", parent);
+    for (const part of ["controls", "readouts", "verdict", "charts", "lines"]) this[part] = element("div", part, this.root);
+    this.plots = [];
+  }
+
+  load(json, position) {
+    this.scene = parse(json);
+    const { sliders, charts, readouts, lines, columns } = this.scene;
+    // Keep the controls where they are the same, so that focus stays too.
+    const controls = JSON.stringify(sliders);
+    if (controls !== this.builtControls) {
+      this.controls.replaceChildren();
+      this.inputs = sliders.map((slider, i) => this.addSlider(slider, i));
+    }
+    this.builtControls = controls;
+    this.readouts.replaceChildren();
+    this.lines.replaceChildren();
+    this.outputs = [...readouts.map((text) => this.addText(text, this.readouts)), ...lines.map((text) => this.addText(text, this.lines))];
+    this.charts.style.setProperty("--columns", columns);
+    while (this.plots.length > charts.length) this.plots.pop().remove();
+    while (this.plots.length < charts.length) this.plots.push(new Plot(this.charts));
+    this.followPointer(sliders.findIndex((slider) => slider.followsPointer));
+    this.take(position);
+    const { scene, indexes } = this.write();
+    this.plots.forEach((plot, c) => {
+      // A typed value's scene supplies only the moving traces.
+      const traces = charts[c].traces.map((trace, t) => stillTrace(moves(trace) ? scene.charts[c].traces[t] : trace, indexes));
+      plot.draw(charts[c], traces);
+    });
+  }
+
+  addSlider(slider, i) {
+    const row = element("div", "slider", this.controls);
+    element("span", "name", row, slider.label);
+    const track = element("div", "track", row);
+    const range = Object.assign(element("input", "", track), { type: "range", min: 0, max: slider.values.length - 1, ariaLabel: slider.label });
+    for (const end of slider.ends) element("small", "", track, end);
+    const box = Object.assign(element("input", "box", row), { type: "text", ariaLabel: `${slider.label}, exact value` });
+    range.oninput = () => this.slide(i, slider.values[range.value]);
+    range.onpointerdown = () => (this.held = true);
+    range.onpointerup = range.onpointercancel = range.onchange = () => this.release();
+    box.onchange = () => {
+      if (this.report) return this.report(this.values.map((value, n) => (n === i ? box.value : String(value))));
+      const typed = parseFloat(box.value.replace(",", "."));
+      this.slide(i, Number.isNaN(typed) ? this.values[i] : typed);
+      this.release();
+    };
+    for (const [label, value] of Object.entries(slider.marks)) {
+      element("button", "", row, label).onclick = () => (this.slide(i, value), this.release());
+    }
+    return { range, box };
+  }
+
+  addText({ label, color }, parent) {
+    const item = element("div", "", parent);
+    if (color) item.style.borderColor = color === INK ? "currentColor" : color;
+    element("span", "label", item, label);
+    return element("span", "value", item);
+  }
+
+  followPointer(i) {
+    const plot = this.plots[0];
+    plot.stage.onpointermove = plot.stage.onpointerdown = i < 0 ? null : (event) => {
+      const x = plot.pointedX(event);
+      if (x !== null) this.slide(i, x), this.release();
+    };
+  }
+
+  take({ values, exact }) {
+    this.values = values;
+    this.exact = exact ? parse(exact) : null;
+    this.reported = String(values);
+  }
+
+  // Python's word on the position. The hand comes first.
+  place(position) {
+    if (this.held || this.resting) return;
+    const same = String(position.values) === String(this.values) && !position.exact && !this.exact;
+    this.take(position);
+    if (same) return this.write();
+    this.paint();
+    for (const plot of this.plots) plot.settle();
+  }
+
+  slide(i, value) {
+    clearTimeout(this.resting);
+    this.exact = null;
+    this.values = this.scene.sliders.map(({ values }, n) => values[nearest(values, n === i ? value : this.values[n])]);
+    this.paint();
+  }
+
+  release() {
+    this.held = false;
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => {
+      this.resting = null;
+      if (this.held) return;
+      if (String(this.values) !== this.reported) this.report?.(this.values.map(String));
+      this.reported = String(this.values);
+      for (const plot of this.plots) plot.settle();
+    }, REST_MS);
+  }
+
+  write() {
+    const scene = this.exact ?? this.scene;
+    const indexes = this.scene.sliders.map(({ values }, i) => nearest(values, this.values[i]));
+    this.inputs.forEach(({ range, box }, i) => {
+      range.value = indexes[i];
+      const value = this.values[i];
+      range.ariaValueText = box.value = value && (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e7) ? value.toExponential() : String(value);
+    });
+    [...scene.readouts, ...scene.lines].forEach(({ texts }, i) => (this.outputs[i].textContent = pick(texts, indexes)[0]));
+    this.verdict.textContent = pick(scene.verdict, indexes)[0];
+    return { scene, indexes };
+  }
+
+  paint() {
+    const { scene, indexes } = this.write();
+    this.plots.forEach((plot, c) => plot.paint((t) => stillTrace(scene.charts[c].traces[t], indexes)));
+  }
+
+  remove() {
+    clearTimeout(this.resting);
+    for (const plot of this.plots) plot.remove();
+    this.root.remove();
+  }
+}

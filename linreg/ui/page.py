@@ -1,0 +1,80 @@
+"""The frame round every page: menu, title, notices, the address, and errors as sentences."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import streamlit as st
+from streamlit.components.v1 import declare_component
+
+from linreg.errors import LinregError
+from linreg.figures.payload import PLOTLY_JS, web_file
+from linreg.ui import settings
+from linreg.ui.run import Run, current, plain
+
+PAGES = {
+    "Explore": "streamlit_app.py",
+    "Data": "pages/Data.py",
+    "Least squares": "pages/Least_squares.py",
+    "Local regression": "pages/Local_regression.py",
+    "Ridge": "pages/Ridge.py",
+    "LASSO": "pages/LASSO.py",
+    "Compare": "pages/Compare.py",
+    "Predict": "pages/Predict.py",
+    "Bias and variance": "pages/Bias_and_variance.py",
+    "Foundations": "pages/Foundations.py",
+}
+_WEB = Path(__file__).parent / "web"
+_STYLE = f"<style>{(_WEB / 'app.css').read_text(encoding='utf-8')}{web_file('live.css')}</style>"
+_FRAME_JS = (_WEB / "frame.js").read_text(encoding="utf-8")
+_log = logging.getLogger(__name__)
+
+
+class Waiting(Exception):
+    """The page cannot go on until the visitor acts. The message says how."""
+
+
+@contextmanager
+def page(title: str, summary: str) -> Iterator[None]:
+    st.set_page_config(f"{title} · linreg", page_icon=str(_WEB / "icon.svg"), layout="wide")
+    st.html(_STYLE)
+    settings.read_address()
+    with st.container(key="menu", horizontal=True):
+        for label, script in PAGES.items():
+            st.page_link(script, label=label, query_params=settings.chosen())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, anchor=False, width="content")
+        st.caption(summary)
+        _copy_link()
+    current.set(Run(title, st.container(key="notices"), st.container(key="status").empty()))
+    with section():
+        yield
+    settings.write_address()
+
+
+@contextmanager
+def section() -> Iterator[None]:
+    """A part of a page that can fail, with a sentence, and let the rest go on."""
+    try:
+        yield
+        return
+    except Waiting as reason:
+        st.info(plain(reason))
+    except LinregError as refusal:
+        st.error(plain(refusal))
+    except MemoryError:
+        st.error("The server ran out of memory. Try fewer rows or features.")
+    except Exception:
+        _log.exception("A page failed")
+        st.error("Something went wrong in linreg. Your data is still loaded; try other settings.")
+    current.get().status.empty()
+
+
+def _copy_link() -> None:
+    # Declaring a first-version component is how Streamlit serves a folder of another package.
+    folder = declare_component("plotly", path=PLOTLY_JS.parent)
+    button = '<button class="linreg-copy" aria-live="polite">Copy link</button>'
+    st.components.v2.component("linreg_frame", html=button, js=_FRAME_JS, isolate_styles=False)(
+        key="frame", data={"plotly": f"component/{folder.name}/{PLOTLY_JS.name}"}, width="content"
+    )

@@ -1,0 +1,38 @@
+"""What one run of a page shares: where notices and progress go, and what the address will hold."""
+
+import re
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from streamlit.delta_generator import DeltaGenerator
+
+
+@dataclass
+class Run:
+    title: str
+    notices: DeltaGenerator
+    status: DeltaGenerator
+    in_use: dict[str, list[str]] = field(default_factory=dict)  # defaults that the address shows
+    aliases: dict[str, str] = field(default_factory=dict)  # setting -> its name in the address
+    busy: bool = False
+
+
+# Each run has a thread of its own, so a run being cancelled cannot touch its successor's.
+current: ContextVar[Run] = ContextVar("run")
+
+
+def plain(text: object) -> str:
+    """Text that Streamlit shows as typed. Use it wherever Markdown meets a user's words.
+
+    A zero-width joiner after each mark stops what backslashes do not: bare links, :emoji: and
+    arrows, which Streamlit replaces after it has removed the backslashes.
+    """
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", lambda mark: "\\" + mark[0], " ".join(str(text).split()))
+    return re.sub(
+        r"(\\:|\\@|www|\\-(?=\\[->])|\\[<>~](?=\\[-=]))(?=\S)", "\\1\u2060", escaped, flags=re.I
+    )
+
+
+def notice(text: str) -> None:
+    """Show plain text at the top of the page."""
+    current.get().notices.warning(plain(text), icon=":material/info:")

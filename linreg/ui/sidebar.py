@@ -1,0 +1,173 @@
+"""The sidebar: data, target, features, split and folds, chosen once for all pages."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from linreg.errors import LinregError
+from linreg.methods import METHODS
+from linreg.problem import Problem, prepare
+from linreg.tables import Role, suggest_roles
+from linreg.ui import settings, widgets
+from linreg.ui.cache import Cache
+from linreg.ui.run import plain
+from linreg.ui.source import Source, choose_source
+
+_SPLITS = {
+    "none": "None: fit all rows",
+    "random": "A random share",
+    "last": "The last rows",
+    "rows": "By row number",
+}
+_FOLDS = {"5": "5 folds", "10": "10 folds", "loo": "Leave one out", "holdout": "Hold out 20%"}
+
+
+@dataclass(frozen=True)
+class Workspace:
+    source: Source
+    recipe: dict[str, Any]  # the keywords to `prepare`
+    problem: Problem
+    folding: dict[str, Any]  # the keywords to `cross_validate`
+    cache: Cache  # keyed on all of the above
+
+
+def choose_data() -> Workspace:
+    return choose_workspace(choose_table())
+
+
+def choose_table() -> Source:
+    with st.sidebar:
+        return choose_source()
+
+
+def choose_workspace(source: Source) -> Workspace:
+    with st.sidebar:
+        recipe = _columns(source) | _split(len(source.frame))
+        summary = st.container()
+        recipe |= _powers(source, recipe)
+        with st.expander("Cross-validation and seed"):
+            folds = widgets.select("folds", "Folds", _FOLDS, "10")
+            orders = {"shuffled": "Shuffled", "file": "In file order"}
+            order = widgets.select("fold_order", "Rows go into folds", orders, "shuffled")
+            seed = widgets.integer("seed", "Seed, for the split and the folds", 0, 0, 2**31)
+    settings.show_in_address("seed", seed)
+    if settings.chosen().get("split") == ["random"]:
+        recipe["seed"] = seed
+    if without := left_out_rows(len(source.frame)):
+        recipe["without"] = without
+
+    prepared = source.cache(repr(recipe))
+    problem = prepared.get(lambda: prepare(source.frame, **recipe), "Preparing the rows")
+    with summary:
+        _describe(problem, without)
+    count = {"loo": "loo", "holdout": 0.2}.get(folds) or min(int(folds), len(problem.y_train))
+    folding = {"folds": count, "seed": seed, "shuffle": order == "shuffled"}
+    return Workspace(source, recipe, problem, folding, prepared(repr(folding)))
+
+
+def suggested_roles(source: Source) -> dict[str, Role]:
+    return source.cache("roles").get(lambda: suggest_roles(source.frame), "Looking at the columns")
+
+
+def left_out_rows(n: int) -> list[int]:
+    return settings.read("without", [], lambda text: row_numbers(text, n))
+
+
+def row_numbers(text: str, n: int) -> list[int]:
+    """Parse "3, 10-12" as rows of a table of n."""
+    rows: set[int] = set()
+    for part in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").replace(";", " ").split()[:1000]:
+        rows.update(_row_range(part, n))
+    return sorted(rows)
+
+
+def forget_fit_settings() -> None:
+    """k and λ have the units of the columns, so new columns start from their own best."""
+    settings.forget(*(f"{name}_{part}" for name in METHODS for part in ("value", "range")), "along")
+
+
+def _row_range(text: str, n: int) -> range:
+    ends = re.fullmatch(r"\s*(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?\s*", text)
+    if not ends:
+        raise ValueError("is not a row number or a range such as 10-20")
+    first, last = int(ends[1]), int(ends[2] or ends[1])
+    if not 1 <= first <= last <= n:
+        raise ValueError(f"is outside rows 1 to {n}")
+    return range(first, last + 1)
+
+
+def _columns(source: Source) -> dict[str, Any]:
+    frame, roles = source.frame, suggested_roles(source)
+    categories = settings.several("categories", frame.columns)
+    numbers = [name for name in frame.select_dtypes("number") if name not in categories]
+    if not numbers:
+        raise LinregError("No column holds numbers, so there is nothing to predict.")
+    suggested = next((name for name in numbers if roles[name].kind == "target"), numbers[-1])
+
+    def new_target() -> None:
+        settings.forget("features")
+        forget_fit_settings()
+
+    target = widgets.select("target", "Target", numbers, suggested, then=new_target)
+    others = [name for name in frame.select_dtypes(exclude="datetime") if name != target]
+    usable = [name for name in others if roles[name].kind != "ignored"]
+    features = widgets.multiselect("features", "Features", others, usable, then=forget_fit_settings)
+    settings.show_in_address("target", target)
+    settings.show_in_address("features", features)
+    if ignored := [
+        name for name in frame if roles[name].kind == "ignored" and name not in features
+    ]:
+        named = "; ".join(f"{name} ({roles[name].reason})" for name in ignored[:3])
+        more = f"; and {len(ignored) - 3} more" if len(ignored) > 3 else ""
+        st.caption(plain(f"Not used: {named}{more}."))
+    forced = [name for name in categories if name in features and source.table is None]
+    return {"target": target, "features": features} | ({"categories": forced} if forced else {})
+
+
+def _split(n: int) -> dict[str, Any]:
+    about = "Test rows take no part in fitting or tuning. Without them, the held-out error comes from cross-validation."
+    split = widgets.select("split", "Test rows", _SPLITS, "none", help=about)
+    settings.show_in_address("split", split)
+    if split == "none":
+        return {}
+    if split == "rows":
+        ranges = {"train": f"1-{max(n // 2, 1)}", "test": f"{n // 2 + 1}-{n}"}
+        for column, (side, default) in zip(st.columns(2), ranges.items(), strict=True):
+            with column:
+                label = f"Rows to {side}"
+                ranges[side] = widgets.text(
+                    f"{side}_rows", label, default, lambda t: _row_range(t, n)
+                )
+        return {side: _row_range(text, n) for side, text in ranges.items()}
+    percent = widgets.integer("test", "Share of rows to test on, %", 20, 1, 90, step=5)
+    settings.show_in_address("test", percent)
+    return {"test": percent / 100} | ({"shuffle": False} if split == "last" else {})
+
+
+def _powers(source: Source, recipe: dict[str, Any]) -> dict[str, Any]:
+    numbers = set(source.frame.select_dtypes("number")) - set(recipe.get("categories", ()))
+    candidates = [name for name in recipe["features"] if name in numbers]
+    if not candidates:
+        return {}
+    with st.expander("Polynomial terms", expanded="degree" in settings.chosen()):
+        feature = widgets.select("power_of", "Powers of", candidates, candidates[0])
+        about = "For least squares, ridge and LASSO. LWLR bends without them."
+        degree = widgets.integer("degree", "Up to degree", 1, 1, 20, help=about)
+    return {"powers": (feature, degree)} if degree > 1 else {}
+
+
+def _describe(problem: Problem, without: list[int]) -> None:
+    parts = [f"{len(problem.y_train):,} training rows"]
+    for count, what in (
+        (len(problem.y_test), "test rows"),
+        (len(problem.incomplete_rows), "left out for missing values"),
+        (len(problem.unseen_rows), "test rows left out for a category that no training row has"),
+        (len(without), "left out by you"),
+    ):
+        if count:
+            parts.append(f"{count:,} {what}")
+    st.caption(", ".join(parts) + ".")
+    if without:
+        st.button("Put my rows back", on_click=settings.forget, args=("without",))
