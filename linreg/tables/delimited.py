@@ -21,7 +21,8 @@ from linreg.tables.source import check_shape
 
 WHITESPACE = "whitespace"
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", WHITESPACE: "spaces"}
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
+# Each further code page on this list would cost right answers for cp1252 on short files.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gbk")
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32)])
 _SAMPLE_ROWS, _SAMPLE_BYTES, _SAMPLE_CELLS = 200, 2**20, 30
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
@@ -34,9 +35,9 @@ def read_text(
 ) -> tuple[Grid, str, str]:
     """The cells of a text file, and the encoding and separator that were used."""
     data, encoding = _to_utf8(data, encoding)
+    data = _plain_lines(data)
     if not encoding.startswith("utf"):
         notes.add(f"The text is not Unicode and was read as {encoding}: check accents and symbols.")
-    data = _plain_lines(data)
     if declared := _SEPARATOR_LINE.match(data):
         data = data[declared.end() - 1 :]
         separator = separator or declared[1].decode()
@@ -63,22 +64,17 @@ def read_text(
 
 
 def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    name = (
-        encoding
-        or (
-            chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)["encoding"]
-        )
-    )
+    if encoding is None:
+        found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)
+        encoding = (found["encoding"] or "ascii").replace("ascii", "utf-8")
     try:
-        return data.decode(name or "utf-8").encode(), codecs.lookup(name or "utf-8").name
+        return data.decode(encoding).encode(), codecs.lookup(encoding).name
     except UnicodeError as error:
-        if name is None:
-            raise LinregError("The file is binary, not text, Excel or Parquet.") from error
         raise LinregError(
-            f"The file is not valid {name} text: it is cut off, binary or in another encoding."
+            f"The file is not {encoding} text: it is binary, cut off or in another encoding."
         ) from error
     except (LookupError, ValueError) as error:
-        raise LinregError(f"{name!r} is not the name of a text encoding.") from error
+        raise LinregError(f"{encoding!r} is not the name of a text encoding.") from error
 
 
 def _plain_lines(data: bytes) -> bytes:
@@ -128,20 +124,18 @@ def _usual_width(rows: list[list[str]]) -> int:
 def _guess_separator(sample: str) -> str:
     splits = {separator: _rows(sample, separator) for separator in _SEPARATORS}
     best = max(splits, key=lambda separator: _score(splits[separator]))
-    lines = [line.strip(' "') for line in sample.split("\n")[:_SAMPLE_ROWS] if line.strip()]
-    # Under a single name, 1,5 and 1,200 are numbers, not pairs of cells.
-    one_column = (
-        look(lines[0] if lines else "") is Look.TEXT
-        and all(look(line) is not Look.TEXT for line in lines[1:])
-        and all(len(row) == 1 or best == WHITESPACE for row in splits[best][:1])
-        and all(len(row) != _usual_width(splits[best]) for row in splits[best][:1])
-        and not lines[0].startswith("#")
-        and (best != WHITESPACE or len(lines[0].split()) == 1)
-    )
-    if one_column or not _score(splits[best]):
-        unused = (mark for mark in ",;\t|" if all(len(row) == 1 for row in splits[mark]))
-        return next(unused, ",")
-    return best
+    if _score(splits[best]) and not _is_one_column(sample, splits[best]):
+        return best
+    unused = (mark for mark in ",\t;|" if all(len(row) == 1 for row in splits[mark]))
+    return next(unused, ",")
+
+
+def _is_one_column(sample: str, rows: list[list[str]]) -> bool:
+    """Under a single name, 1,5 and 1,200 are numbers and not pairs of cells."""
+    lines = (line.strip(' "') for line in sample.split("\n")[:_SAMPLE_ROWS] if line.strip())
+    name, *values = lines
+    named = len(rows[0]) == 1 and look(name) is Look.TEXT and not name.startswith("#")
+    return named and all(look(value) is not Look.TEXT for value in values)
 
 
 def _score(rows: list[list[str]]) -> float:

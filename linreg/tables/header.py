@@ -11,8 +11,10 @@ from linreg.arrays import Ints
 from linreg.tables.cells import CURRENCY, UNIT, VALUES, Look, look, spread
 from linreg.tables.grid import Grid
 
-JUDGED_COLUMNS = 100
+_JUDGED_COLUMNS = 100
 _TOP_ROWS = 200
+_ABSENT = (Look.BLANK, Look.MISSING)
+_REMARK = re.compile(r"^#\s|:$|^(?:source|note)s?:", re.IGNORECASE)
 _UNIT = re.compile(
     rf"[(\[].*[)\]]|(?:in )?(?:{UNIT}|{CURRENCY}|[KVAN]|t|in|d|deg ?[CF]?|units?|count|pcs|percent"
     r"|text|string|number|numeric|integer|float|date|(?i:yyyy.mm.dd))|[^\W\d]{1,4}/[^\W\d]{1,4}\d?"
@@ -22,6 +24,7 @@ _UNIT = re.compile(
 @dataclass(frozen=True)
 class Row:
     position: int
+    length: int
     cells: list[str]
     looks: list[Look]
 
@@ -31,9 +34,9 @@ class Row:
 
 
 def judge(grid: Grid, positions: Ints | list[int]) -> list[Row]:
-    rows = grid.rows(positions, JUDGED_COLUMNS)
+    rows = grid.rows(positions, _JUDGED_COLUMNS)
     return [
-        Row(int(position), cells, [look(cell) for cell in cells])
+        Row(int(position), int(grid.lengths[position]), cells, [look(cell) for cell in cells])
         for position, cells in zip(positions, rows, strict=True)
     ]
 
@@ -52,6 +55,7 @@ class Shape:
         ] or sample
         self.width = int(np.ceil(np.median([row.filled for row in valued])))
         body = [row for row in valued if 2 * row.filled > self.width] or valued
+        self.lengths = {row.length for row in body}
         # The columns of numbers or dates, with which of the two they hold.
         self.typed: dict[int, Look] = {}
         for j, looks in enumerate(zip(*(row.looks for row in body), strict=True)):
@@ -68,27 +72,23 @@ class Shape:
         return [row.cells[j] for j in self.typed if row.looks[j] is Look.TEXT]
 
     def fits(self, row: Row) -> bool:
-        remark = row.cells[0].endswith(":") or row.cells[0].startswith("# ")
+        first = row.cells[0]
+        remark = _REMARK.search(first) or (0 in self.typed and ": " in first)
         return self.values(row) >= max(len(self.words(row)), 1) and not remark
 
     def is_wide(self, row: Row) -> bool:
         """Whether a row spans the table, as a title does not."""
-        return (
-            (row.filled > 1 and 2 * row.filled >= self.width)
-            or self.width == 1
-            or (self.width == 2 and not row.cells[0])
-        )
+        if row.filled == 1:
+            return self.width == 1 or (self.width == 2 and not row.cells[0])
+        return 2 * row.filled >= self.width
 
     def could_name(self, row: Row) -> bool:
-        named = (
-            self.words(row)
-            or not self.typed
-            or (
-                not (self.values(row) or any(row.looks[j] is Look.MISSING for j in self.typed))
-                and any(row.cells[j] for j in self.typed)
-            )
-        )
-        return bool(named) and self.is_wide(row)
+        # Above a column of dates, a number can be a name too.
+        unlike = (row.looks[j] not in (kind, *_ABSENT) for j, kind in self.typed.items())
+        named = self.words(row) or not self.typed or (any(unlike) and not self.values(row))
+        # A comment holds the names only if it has one for each column.
+        spans = not row.cells[0].startswith("#") or row.length in self.lengths
+        return bool(named) and spans and self.is_wide(row)
 
     def is_units(self, row: Row) -> bool:
         words = self.words(row)
@@ -96,29 +96,18 @@ class Shape:
         return not self.values(row) and 2 * units >= max(len(words), 1)
 
 
-def guess_header(shape: Shape, grid: Grid) -> int:
+def guess_header(shape: Shape, aligned: bool) -> int:
     """The row of the file, from 1, that holds the names; 0 if none does."""
     top = shape.top
     if not shape.typed:
         return next((row for row in top if shape.is_wide(row)), top[0]).position + 1
     start = _first_data(shape)
-    above = [row for row in top[:start] if shape.could_name(row) and _spans(row, shape, grid)]
+    above = [row for row in top[:start] if shape.could_name(row)]
     if start < len(top) - 1 and _names_with_numbers(shape, top[start], top[start + 1 :], above):
         return top[start].position + 1
-    while len(above) > 1 and _is_under_names(shape, above[-1], above[-2]):
+    while len(above) > 1 and _is_under_names(shape, above[-1], above[-2], aligned):
         above.pop()
-    if not above and start and top[start - 1].filled == top[start].filled == shape.width:
-        # Names such as NA or none look like missing values.
-        looks = top[start - 1].looks
-        return top[start - 1].position + 1 if Look.TEXT in looks and 0 in shape.typed else 0
     return above[-1].position + 1 if above else 0
-
-
-def _spans(row: Row, shape: Shape, grid: Grid) -> bool:
-    """A comment names the columns only if it has a word for each."""
-    if not row.cells[0].startswith("#"):
-        return True
-    return any(grid.lengths[row.position] == grid.lengths[r.position] for r in shape.top[-3:])
 
 
 def _first_data(shape: Shape) -> int:
@@ -139,24 +128,20 @@ def _first_data(shape: Shape) -> int:
     return fitting[0]
 
 
-def _is_under_names(shape: Shape, lower: Row, upper: Row) -> bool:
+def _is_under_names(shape: Shape, lower: Row, upper: Row, aligned: bool) -> bool:
     """Whether the lower of two rows of text holds units, or is data with a word for a number."""
-    if upper.cells[0].startswith("#") and not lower.cells[0].startswith("#"):
+    if upper.filled < lower.filled or _REMARK.search(upper.cells[0]):
         return False
     complete = len({upper.cells[j] for j in shape.typed} - {""}) == len(shape.typed)
     if shape.is_units(lower):
-        return (
-            upper.filled >= lower.filled
-            and not shape.is_units(upper)
-            and (complete or upper.filled > 2)
-        )
-    if not complete or upper.filled < lower.filled or upper.cells[0].endswith(":"):
-        return False
+        return not shape.is_units(upper) and (complete or upper.filled > 2)
     labels = [j for j, cell in enumerate(lower.cells) if cell and j not in shape.typed]
     later = [row for row in shape.top if row.position > lower.position and shape.fits(row)]
     known_label = any(row.cells[j] == lower.cells[j] for j in labels for row in later)
+    # Split at spaces, any title passes for a row of names.
+    adjoins = lower.position == upper.position + 1 and lower.length == upper.length and not aligned
     one_word = len(shape.words(lower)) == 1 and shape.width > 1
-    return known_label or (one_word and lower.position == upper.position + 1)
+    return complete and (known_label or (one_word and adjoins))
 
 
 def _names_with_numbers(shape: Shape, row: Row, below: list[Row], above: list[Row]) -> bool:
@@ -197,20 +182,13 @@ def _is_year(value: float) -> bool:
     return 1800 <= value <= 2100 and value.is_integer()
 
 
-def group_row(shape: Shape, header: Row, upper: Row) -> bool:
+def is_group_row(shape: Shape, header: Row, upper: Row) -> bool:
     """Whether the row just above the names is the upper half of a header."""
-    remark = upper.cells[0].startswith("#") or upper.cells[0].endswith(":")
-    covers = all(upper.cells[j] for j in shape.typed) and not any(
-        upper.looks[j] in VALUES for j in shape.typed
-    )
+    adjoins = upper.position == header.position - 1 and upper.length <= header.length
+    if not adjoins or not any(upper.cells[1:]) or _REMARK.search(upper.cells[0]):
+        return False
     names = [cell for cell in header.cells if cell]
-    needed = len(set(names)) < len(names) or any(
-        high and not low for high, low in zip(upper.cells, header.cells, strict=True)
-    )
-    distinct = len({upper.cells[j] for j in shape.typed}) == len(shape.typed) > 1
-    return (
-        upper.position == header.position - 1
-        and any(upper.cells[1:])
-        and not remark
-        and (needed or (covers and distinct))
-    )
+    repeated = len(set(names)) < len(names)
+    unnamed = any(high and not low for high, low in zip(upper.cells, header.cells, strict=True))
+    one_each = len(set(shape.words(upper))) == len(shape.typed) > 1
+    return repeated or unnamed or one_each

@@ -10,7 +10,7 @@ from linreg.arrays import Ints
 from linreg.errors import LinregError
 from linreg.tables.cells import MISSING, Look, among, look, mask, matches
 from linreg.tables.grid import Grid
-from linreg.tables.header import Row, Shape, group_row, guess_header, judge
+from linreg.tables.header import Row, Shape, guess_header, is_group_row, judge
 from linreg.tables.names import join_rows, uncommented
 from linreg.tables.notes import Notes, counted, listing, numbered, quoted
 
@@ -34,7 +34,7 @@ def find_layout(grid: Grid, header: int | None, aligned: bool, notes: Notes) -> 
     if not len(rows):
         raise LinregError("The file is empty: its cells hold nothing.")
     if header is None:
-        header = guess_header(Shape(grid, rows), grid)
+        header = guess_header(Shape(grid, rows), aligned)
     elif header and header - 1 not in rows:
         where = "is empty" if header <= len(grid.filled) else "is past the end of the file"
         raise LinregError(f"Row {header} cannot be the header: it {where}.")
@@ -43,7 +43,7 @@ def find_layout(grid: Grid, header: int | None, aligned: bool, notes: Notes) -> 
         raise LinregError(f"The file has no rows of data under the names in row {header}.")
     shape = Shape(grid, below)
     if header:
-        names, rows = _names(grid, shape, header, above, below, notes)
+        names, rows = _names(grid, shape, header, above, below, aligned, notes)
     else:
         names = [""] * len(grid.columns)
         titles = _leading_titles(shape)
@@ -63,10 +63,17 @@ def find_layout(grid: Grid, header: int | None, aligned: bool, notes: Notes) -> 
         notes.add("The header is one name short, so the first column was taken for row names.")
     else:
         _check_long_rows(grid, header, rows, used)
+    longest = grid.lengths[rows].max()
+    if aligned and header and grid.lengths[header - 1] > longest:
+        raise LinregError(
+            f"Row {header} has more names than the rows have cells. "
+            "Put quotes around names that contain spaces, or choose another header row."
+        )
     _check_short_rows(grid, rows, used, aligned, notes)
-    if unused := [name for j, name in enumerate(names) if name and j not in set(used)]:
-        notes.add(f"Left out {listing(unused)}: no values.")
-    if blank := sum(not names[j] for j in set(range(grid.lengths[rows].max())) - set(used)):
+    unused = sorted(set(range(len(names))) - set(used))
+    if named := [names[j] for j in unused if names[j]]:
+        notes.add(f"Left out {listing(named)}: no values.")
+    if blank := sum(not names[j] for j in unused if j < longest):
         notes.add(f"Skipped {counted(blank, 'empty column')}.")
     return Layout(header, [names[j] for j in used], used, rows, shape)
 
@@ -89,13 +96,13 @@ def _without_rules(grid: Grid, rows: Ints, notes: Notes) -> Ints:
 
 
 def _names(
-    grid: Grid, shape: Shape, header: int, above: Ints, below: Ints, notes: Notes
+    grid: Grid, shape: Shape, header: int, above: Ints, below: Ints, aligned: bool, notes: Notes
 ) -> tuple[list[str], Ints]:
     """The names, and the rows that remain once the header's rows are taken off."""
     [written] = grid.rows([header - 1])
     names = [uncommented(written[0]), *written[1:]]
     [own] = judge(grid, [header - 1])
-    if len(above) and group_row(shape, own, judge(grid, above[-1:])[0]):
+    if len(above) and not aligned and is_group_row(shape, own, judge(grid, above[-1:])[0]):
         names, above = join_rows(grid.rows(above[-1:])[0], names), above[:-1]
         notes.add(f"The names were joined from rows {header - 1} and {header}.")
     elif shape.values(own):
@@ -170,7 +177,7 @@ def _without_footer(grid: Grid, shape: Shape, rows: Ints, notes: Notes) -> Ints:
         row, data = tail[i], tail[last]
         apart = row.position - tail[i - 1].position > 1
         prose = ":" in row.cells[0] or len(row.cells[0].split()) > 3
-        uneven = grid.lengths[row.position] != grid.lengths[data.position]
+        uneven = row.length != data.length
         misplaced = row.filled == 1 and shape.width > 1 and 0 in shape.typed
         if Look.TEXT in row.looks and (
             apart

@@ -20,7 +20,9 @@ def join_rows(upper: list[str], lower: list[str]) -> list[str]:
 def distinct_names(written: list[str], notes: Notes) -> list[str]:
     tidy = [unicodedata.normalize("NFC", " ".join(unguard_name(n).split())) for n in written]
     taken, repeats = set(tidy), Counter[str]()
-    names, blank, renamed = [], [], []
+    names: list[str] = []
+    blank: list[str] = []
+    renamed: list[str] = []
     for place, name in enumerate(tidy, 1):
         base = new = name or f"column {place}"
         repeats[base] += 1

@@ -8,15 +8,22 @@ import numpy as np
 import pandas as pd
 
 from linreg.arrays import Floats
+from linreg.limits import limits
 from linreg.tables.summary import kind_of
 
-_KEY_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_])|[a-z]I[Dd]$|编号$")
+_KEY_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|zip|zip ?code|postcode)$|^id[\W_])|[a-z]I[Dd]$|编号$"
+)
 _COUNTER_NAME = re.compile(
-    r"(?i)(?:no|nr|num|number|index|idx|row|row ?names?|row[ _]?n\w*|obs|case|record|serial|s\.? ?no"
-    r"|subject|patient|participant|sample|instant|#|序号|unnamed: \d+)\.?"
+    r"(?i)no|nr|num|number|index|idx|row|row ?names?|obs|case|record|serial|subject|patient"
+    r"|participant|sample|#|序号|unnamed: \d+|(?:row|s[lr]?|serial)[._ ]*(?:no|nr|num|number)"
 )
 _NO_NAME = re.compile(r"column \d+")
-_MANY_ROWS = 10
+_QUANTITY_NAME = re.compile(
+    r"(?i)(?<![a-z])(?:[xt]|time|second|minute|hour|day|week|month|quarter|year|period|trend|age"
+    r"|dose|size|level|rank|step)s?(?![a-z])"
+)
+_MANY_ROWS, _MOST_LABELS = 10, 500
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,8 @@ def _role(name: str, column: pd.Series) -> Role:
         return Role("ignored", "has a different label in most rows")
     if labels > _MANY_ROWS and _KEY_NAME.search(name):
         return Role("ignored", "looks like an ID")
+    if labels > _MOST_LABELS or 2 * labels * len(column) > limits().cells:
+        return Role("ignored", f"has {labels:,} different labels")
     return Role("category")
 
 
@@ -76,10 +85,14 @@ def _are_whole(values: Floats) -> bool:
 
 def _counts_rows(name: str, column: pd.Series, first: bool) -> bool:
     """Whether a column numbers the rows. One named x, day or dose is data, whatever it holds."""
-    named = _COUNTER_NAME.fullmatch(name)
-    if not named and not (first and _NO_NAME.fullmatch(name)):
+    named = _COUNTER_NAME.fullmatch(name.rstrip("."))
+    unexplained = len(column) >= _MANY_ROWS and not _QUANTITY_NAME.search(name)
+    if not named and not (first and (unexplained or _NO_NAME.fullmatch(name))):
         return False
     values = column.dropna().to_numpy(float)
-    if named:
-        return _are_whole(values) and len(pd.unique(values)) == len(values)
-    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
+    if not named:
+        return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
+    # Rows may since have been removed or sorted.
+    distinct = len(pd.unique(values)) == len(values)
+    in_order = (np.diff(values) > 0).all() or len(values) >= _MANY_ROWS
+    return _are_whole(values) and distinct and bool(in_order)

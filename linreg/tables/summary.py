@@ -29,7 +29,11 @@ def _describe(column: pd.Series) -> dict[str, object]:
     if kind != "number":
         codes, labels = pd.factorize(column)
         known = codes[codes >= 0]
-        row = {"kind": kind, "missing": len(codes) - len(known), "distinct": len(labels)}
+        row: dict[str, object] = {
+            "kind": kind,
+            "missing": len(codes) - len(known),
+            "distinct": len(labels),
+        }
         if kind == "category" and len(known):
             row["most common"] = str(labels[np.bincount(known).argmax()])
         return row

@@ -65,7 +65,7 @@ def _adds_up(values: Floats, plain: np.ndarray) -> np.ndarray:
     sizes = np.bincount(run, minlength=len(marked) + 1)
     runs = np.column_stack(
         [np.bincount(run, np.nan_to_num(column), len(sizes)) for column in values[plain].T]
-    )
+    ).astype(float)
     own, result = values[marked], np.zeros(len(plain), bool)
     # One matching column is enough, since rates and years are not summed.
     result[marked] = (
