@@ -59,7 +59,7 @@ class TrainingRows:
     @lazy
     def loo(self) -> Floats:
         """Predictions from all the other training rows."""
-        return self._smoother.leave_one_out(self._rows, self._ks)
+        return self._smoother.leave_one_out(self._rows, self._ks, lambda: self._found)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -281,5 +281,5 @@ def held_out_predictions(
     ks = parameter_values(ks, "k", zero_allowed=False)
     smoother = _smoother(matrix, y, kernel, standardize, intercept)
     if fold_of_row is None:
-        return smoother.leave_one_out(rows, ks)
+        return TrainingRows(smoother, ks, rows).loo
     return smoother.held_out(fold_of_row, rows, ks)

@@ -14,7 +14,7 @@ from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
 
 CELLS = 2**19
 _CANCELLED = 1e-12
-_NEGLIGIBLE = 32.0  # a row lighter by this exponent than every row relied on cannot matter
+_NEGLIGIBLE = 28.0  # rows lighter by this exponent than a rival to the weakest pivot cannot matter
 _OVERFLOW = 300.0
 
 
@@ -22,8 +22,9 @@ def smoother_rows(columns: Floats, log_weights: Floats, targets: Floats) -> tupl
     """For a batch of weighted least-squares problems, the l with lᵀy = targetᵀ coefficients.
 
     `columns` is (batch, parameters, rows), `targets` (batch, parameters, targets). Returns l,
-    (batch, targets, rows), and the log weight of the lightest row that the first target needs:
-    -inf if these rows do not determine it, in which case the free coefficients are zero.
+    (batch, targets, rows), and for each column the log of its pivot's weighted square: +inf if the
+    first target does not need that column, -inf if it does but these rows leave it undetermined.
+    Undetermined coefficients are zero.
     """
     batch, size, rows = columns.shape
     each = np.arange(batch)
@@ -32,17 +33,16 @@ def smoother_rows(columns: Floats, log_weights: Floats, targets: Floats) -> tupl
     lower, lower_size = np.zeros_like(matrix), np.zeros_like(matrix)
     upper = np.zeros((batch, size, size))
     pivot_weights = np.zeros((batch, size, 1))
-    needed = np.zeros(batch)
+    strength = np.empty((batch, size))
     for j in range(size):
         column = _eliminate(matrix[:, j], upper[:, :j, j], lower[:, :j], lower_size[:, :j])
         with np.errstate(divide="ignore"):
-            best = (2 * np.log(np.abs(column[:, :rows])) + log_weights).argmax(axis=1)
+            sizes = 2 * np.log(np.abs(column[:, :rows])) + log_weights
+        best = sizes.argmax(axis=1)
         pivot = column[each, best]
-        found = pivot != 0
         pivot_weights[:, j, 0] = log_weights[each, best]
-        used = column[:, rows] != 0
-        needed[used] = np.minimum(needed, np.where(found, pivot_weights[:, j, 0], -np.inf))[used]
-        lower[:, j] = column / np.where(found, pivot, np.inf)[:, None]
+        strength[:, j] = np.where(column[:, rows] != 0, sizes[each, best], np.inf)
+        lower[:, j] = column / np.where(pivot != 0, pivot, np.inf)[:, None]
         lower_size[:, j] = np.abs(lower[:, j])
         above = upper[:, :j]
         upper[:, j] = _eliminate(matrix[each, :, best], lower[each, :j, best], above, np.abs(above))
@@ -53,7 +53,7 @@ def smoother_rows(columns: Floats, log_weights: Floats, targets: Floats) -> tupl
     diagonal = np.einsum("bii->bi", normal)
     diagonal[diagonal == 0] = 1
     dual = np.linalg.solve(normal, lower[:, :, rows:])
-    return dual.transpose(0, 2, 1) @ weighted, needed
+    return dual.transpose(0, 2, 1) @ weighted, strength
 
 
 def _eliminate(entries: Floats, factors: Floats, earlier: Floats, earlier_size: Floats) -> Floats:
@@ -112,8 +112,10 @@ def _solve(
 ) -> tuple[Floats, Floats]:
     x, y = sample.x[rows], sample.y[rows]
     targets = centred_columns(sample, queries[:, None], x[:, 0])
-    shares, needed = smoother_rows(centred_columns(sample, x, x[:, 0]), log_weights, targets)
+    shares, strength = smoother_rows(centred_columns(sample, x, x[:, 0]), log_weights, targets)
     shares = shares[:, 0]
+    # The weight at which a row from anywhere in the data would rival the weakest pivot.
+    needed = np.min(strength - 2 * np.log(sample.spans), axis=1, initial=0.0)
     base = y[:, 0] * sample.intercept
     squares = shares**2
     found = np.empty((3, len(queries)))

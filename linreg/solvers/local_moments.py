@@ -16,7 +16,7 @@ _QUERIES = 128
 _RIDGE = 1e-14  # of the total weight: above the rounding error of the sums
 _VALUE_ERROR = 1e-9  # of y's standard deviation; the bound is pessimistic
 _SPREAD_ERROR = 1e-7  # of the reliance and the variance
-_LIGHTEST = -60.0  # lighter weights vanish under the ridge, and would be slow denormals
+_LIGHTEST = -150.0  # lighter weights vanish under the ridge, and would be slow denormals
 
 
 class Moments:
@@ -100,7 +100,7 @@ class Moments:
     def _solve(self, sums: Floats, targets: Floats, fields: int) -> Floats:
         gram = sums[0][..., self._slots[:-1, :-1]]
         diagonal = np.einsum("...ii->...i", gram)
-        ridge = _RIDGE * diagonal.max(axis=-1) + 1e-30
+        ridge = _RIDGE * diagonal.max(axis=-1) + 1e-50
         diagonal += ridge[..., None]
         sides = np.empty((*diagonal.shape, 2))
         sides[..., 0], sides[..., 1] = targets, sums[0][..., self._slots[:-1, -1]]

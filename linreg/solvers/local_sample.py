@@ -52,6 +52,12 @@ class Sample:
     def mean(self) -> Floats:
         return self.x.mean(axis=0)
 
+    @lazy
+    def spans(self) -> Floats:
+        """How large an entry can be in each of the local model's columns."""
+        low, high = self.x.min(axis=0)[self.modelled], self.x.max(axis=0)[self.modelled]
+        return np.append(1.0, high - low) if self.intercept else np.maximum(-low, high)
+
     def positions(self, rows: Floats) -> Floats:
         """Rows in units of distance."""
         return (rows[:, self.measured] - self.mean[self.measured]) / self.units

@@ -1,5 +1,6 @@
 """LWLR on one set of training rows: each request goes to the route that suits it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,10 +12,15 @@ from linreg.progress import steps
 from linreg.results import lazy
 from linreg.solvers import local_careful, local_distances
 from linreg.solvers.local_moments import Moments
+from linreg.solvers.local_one_feature import OneFeature
 from linreg.solvers.local_sample import RELIANCE, VALUE, Sample, decay_rates, prepare
 
 # A prediction is supported if it leans on no rows lighter than this, next to the nearest row.
 LEAST_WEIGHT = 1e-4
+# With one feature and up to this many (query, row) pairs, sorting does not pay.
+FEW_PAIRS = 2**17
+# Up to this many rows, leave-one-out rescales a single standardised feature for each row.
+RESCALED_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +45,17 @@ class Smoother:
     def _moments(self) -> Moments:
         return Moments(self.sample)
 
+    @lazy
+    def _sorted(self) -> OneFeature:
+        return OneFeature(self.sample)
+
+    def _sorts(self, queries: int) -> bool:
+        return self.sample.one_feature and queries * len(self.sample.y) > FEW_PAIRS
+
     def estimate(self, queries: Floats, ks: Floats, fields: int = 1) -> Floats:
         """(fields, ks, queries): see `local_sample` for the fields."""
+        if self._sorts(len(queries)):
+            return self._sorted.estimate(queries, ks, fields)
         return self._by_moments(queries, ks, fields)
 
     def _by_moments(
@@ -56,15 +71,24 @@ class Smoother:
     def evaluate(self, queries: Floats, ks: Floats) -> tuple[Floats, Bools]:
         """Predictions, and whether each is supported, both (ks, queries)."""
         found = self.estimate(queries, ks, fields=2)
-        nearest, second = local_distances.two_nearest(self.sample, queries)
+        if self._sorts(len(queries)):
+            nearest, second = self._sorted.two_nearest(queries)
+        else:
+            nearest, second = local_distances.two_nearest(self.sample, queries)
         in_company = second - nearest <= -np.log(LEAST_WEIGHT) / decay_rates(ks)[:, None]
         return found[VALUE], in_company & (found[RELIANCE] <= 1 / LEAST_WEIGHT)
 
-    def leave_one_out(self, rows: Ints, ks: Floats) -> Floats:
-        """(ks, rows): each row's prediction from all the others."""
+    def leave_one_out(self, rows: Ints, ks: Floats, full_fit: Callable[[], Floats]) -> Floats:
+        """(ks, rows): each row's prediction from all the others.
+
+        `full_fit` gives the value and the reliance at those rows, if the route can use them.
+        """
         x = self.sample.x
         if len(x) < 2:
             raise LinregError("Leave-one-out needs at least 2 rows.")
+        rescales = self.sample.standardized and len(x) <= RESCALED_ROWS
+        if self._sorts(len(rows)) and not rescales:
+            return self._sorted.leave_one_out(rows, ks, full_fit())
         out = np.empty((len(ks), len(rows)))
         # Without such a row, a column turns constant or redundant, or changes scale entirely.
         pivotal = self._moments.line_leverage(rows) > 0.999

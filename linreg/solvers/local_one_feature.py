@@ -1,0 +1,81 @@
+"""LWLR on one feature in near-linear time, for either kernel and queries in any order."""
+
+import numpy as np
+
+from linreg.arrays import Floats, Ints
+from linreg.solvers import local_panels, local_running_sums
+from linreg.solvers.local_line import Line, run_starts, sort
+from linreg.solvers.local_sample import RELIANCE, VALUE, Sample, decay_rates
+from linreg.solvers.local_windows import Windows
+
+# Leave-one-out follows from the full fit, but its error grows as 1 / (1 − leverage).
+_HIGH_LEVERAGE = 0.99
+
+
+class OneFeature:
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.line = sample, Line.of(sample)
+        self._column = sample.measured[0]
+        self._power = 2 if sample.gaussian else 1
+
+    def _rates(self, ks: Floats) -> Floats:
+        return decay_rates(ks) / self.sample.units[0] ** self._power
+
+    def estimate(self, queries: Floats, ks: Floats, fields: int) -> Floats:
+        """(fields, ks, queries)."""
+        distinct, place = _distinct(queries[:, self._column])
+        out = np.empty((fields, len(ks), len(queries)))
+        ascending = out[..., : len(distinct)]
+        if self.sample.gaussian:
+            local_panels.fill(ascending, self.line, distinct, self._rates(ks))
+        else:
+            near = self.line.around(distinct)
+            local_running_sums.fill(ascending, self.line, near, self._rates(ks))
+        for row in out.reshape(-1, len(queries)):
+            row[:] = row.take(place)
+        return out
+
+    def two_nearest(self, queries: Floats) -> Floats:
+        """(2, queries): separations from the nearest row and from the next."""
+        distinct, place = _distinct(queries[:, self._column])
+        near = self.line.around(distinct)
+        second = np.where(self.line.masses[0, near.anchor] > 1, near.nearest, near.second)
+        return (np.array([near.nearest, second])[:, place] / self.sample.units[0]) ** self._power
+
+    def leave_one_out(self, rows: Ints, ks: Floats, found: Floats) -> Floats:
+        """(ks, rows), given the value and the reliance at those rows."""
+        y = self.sample.y[rows]
+        out = np.empty((len(ks), len(rows)))
+        hard = found[RELIANCE] > _HIGH_LEVERAGE
+        for loo, fitted, leverage in zip(out, found[VALUE], found[RELIANCE], strict=True):
+            np.subtract(y, (y - fitted) / (1 - leverage.clip(0.0, _HIGH_LEVERAGE)), out=loo)
+        # Tied rows share a leverage of at most 1, so each of these is alone at its x.
+        alone = np.flatnonzero(hard.any(axis=0))
+        if not len(alone):
+            return out
+        x = self.sample.x[rows[alone], self._column]
+        near = self.line.around(x, skip_own=True)
+        if len(self.line.x) == 2:  # the other rows share one x, and give no slope
+            count, total = self.line.masses[:, near.anchor]
+            has_level = self.line.intercept | (self.line.x[near.anchor] != 0)
+            out[:, alone] = self.line.y_centre + total / count * has_level
+        elif self.sample.gaussian:
+            windows = Windows(self.line)
+            for loo, rate, wanted in zip(out, self._rates(ks), hard[:, alone], strict=True):
+                some = np.flatnonzero(wanted)
+                rates = np.full(len(some), rate)
+                loo[alone[some]] = windows.solve(near[some], rates, 1, skip_own=True)[VALUE]
+        else:
+            exact = np.empty((1, len(ks), len(alone)))
+            local_running_sums.fill(exact, self.line, near, self._rates(ks))
+            out[:, alone] = exact[VALUE]
+        return out
+
+
+def _distinct(queries: Floats) -> tuple[Floats, Ints]:
+    """The distinct queries in ascending order, and each query's place among them."""
+    ascending, order = sort(queries)
+    starts = run_starts(ascending)
+    place = np.empty_like(order)
+    place[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
+    return ascending[starts], place
