@@ -49,6 +49,14 @@ class Design:
         """The feature that each term comes from."""
         return tuple(feature for feature in self.features for _ in self._terms_of(feature))
 
+    @lazy
+    def _index(self) -> pd.Index:
+        return pd.Index(pd.array(self.terms, dtype="str"), name="term", copy=False)
+
+    def term_index(self) -> pd.Index:
+        """The terms, to label a table with."""
+        return self._index.view()
+
     def _terms_of(self, feature: str) -> list[str]:
         if feature in self._levels:
             return [f"{feature} = {level}" for level in self._levels[feature][1:]]

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from linreg import inputs
@@ -11,6 +12,9 @@ from linreg.arrays import Floats
 from linreg.design import Design
 from linreg.results import Result, lazy
 from linreg.scores import Scores, score
+from linreg.solvers.system import Lines, System
+
+INTERCEPT = "(intercept)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,3 +96,71 @@ class Fit(Result):
 
     def _summary(self) -> pd.DataFrame:
         return self.model_table().to_frame()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LinearFit(Fit):
+    """A fit of the form intercept + Σ coef × term."""
+
+    _system: System
+    _line: Lines
+
+    def _predict(self, matrix: Floats) -> Floats:
+        return self._line.predict(matrix)[0]
+
+    @property
+    def coef(self) -> pd.Series:
+        """Each term's coefficient in original units; 0 for a term that was left out."""
+        return self._by_term(self._line.coefs[0], "estimate")
+
+    @property
+    def intercept(self) -> float:
+        """The fit where every term is 0."""
+        return float(self._line.intercepts[0])
+
+    @property
+    def standardized_coef(self) -> pd.Series:
+        """Each coefficient × the standard deviation of its term (divisor n)."""
+        return self._by_term(self._line.coefs[0] * self._system.sd, "standardized")
+
+    @property
+    def dropped(self) -> dict[str, str]:
+        """The terms that were left out, each with the reason."""
+        single = [name for name, levels in self.design.levels.items() if len(levels) == 1]
+        constant = [self.design.terms[j] for j in np.flatnonzero(~self._system.live)]
+        return dict.fromkeys(single + constant, "constant")
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences on what the reader of this fit should know."""
+        by_reason: dict[str, list[str]] = {}
+        for term, reason in self.dropped.items():
+            by_reason.setdefault(reason, []).append(term)
+        return tuple(f"Left out as {why}: {listed(terms)}." for why, terms in by_reason.items())
+
+    def term_table(self) -> pd.DataFrame:
+        """One row for each term, after the intercept's row if there is an intercept."""
+        return self._term_frame(
+            estimate=(self.intercept, self._line.coefs[0]),
+            standardized=(np.nan, self._line.coefs[0] * self._system.sd),
+        )
+
+    def _by_term(self, values: Floats, name: str) -> pd.Series:
+        return pd.Series(values.copy(), self.design.term_index(), name=name, copy=False)
+
+    def _term_frame(self, **columns: tuple[float, Floats]) -> pd.DataFrame:
+        index = pd.Index([INTERCEPT, *self.design.terms], name="term")
+        frame = pd.DataFrame({name: np.append(*parts) for name, parts in columns.items()}, index)
+        return frame if self._system.intercept else frame.iloc[1:]
+
+    def _heading(self) -> str:
+        return "\n".join([f"{super()._heading()}, R² = {self.r2:.4f}", *self.notes])
+
+    def _summary(self) -> pd.DataFrame:
+        return self.term_table()
+
+
+def listed(names: list[str], most: int = 8) -> str:
+    """Quoted names for a sentence, cut short if there are many."""
+    shown = ", ".join(f"'{name}'" for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -28,7 +28,7 @@ def as_table(X: Any, name: str = "X") -> tuple[np.ndarray | pd.DataFrame, tuple[
         if isinstance(X, pd.DataFrame):
             return X, tuple(map(str, X.columns.tolist()))
         if isinstance(X, np.ma.MaskedArray):
-            X = X.astype(float).filled(np.nan)
+            X = np.ma.filled(X.astype(float), np.nan)
         array = np.asarray(X)
     except (TypeError, ValueError):
         raise LinregError(f"{name} is not a table: its rows or columns differ in length.") from None
@@ -93,7 +93,7 @@ def check_finite(values: Floats, label: str) -> None:
         raise LinregError(f"{label} has {fault} in row {row + 1}.")
 
 
-def target(y: Any, rows: int) -> Floats:
+def target(y: Any, rows: int | None = None) -> Floats:
     """A checked copy of y, which must have one number for each of `rows` rows."""
     if isinstance(y, pd.Series):
         label = "y" if y.name in (None, "y") else f"y ('{y.name}')"
@@ -104,9 +104,9 @@ def target(y: Any, rows: int) -> Floats:
             raise LinregError(f"y must be one column, not {table.shape[1]}.")
         column = table[:, 0] if isinstance(table, np.ndarray) else numbers(table.iloc[:, 0], label)
         values = column.astype(float)
-    if len(values) != rows:
+    if rows is not None and len(values) != rows:
         raise LinregError(f"X and y differ in length: X has {rows:,} rows, y has {len(values):,}.")
-    if not rows:
+    if not len(values):
         raise LinregError("X and y have no rows.")
     size = np.abs(values).max()
     if size and not 1 / _LARGEST_TARGET <= size <= _LARGEST_TARGET:

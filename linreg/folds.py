@@ -1,0 +1,101 @@
+"""Which rows cross-validation holds out together, and which of them it scores."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg.arrays import Floats, Ints
+from linreg.errors import LinregError
+
+# Batches of (rows, squared errors of shape (values, rows)). Where `Folds.pooled` allows it, one row
+# may stand for its fold, and carry the sum of the fold's squared errors.
+Errors = Iterator[tuple[Ints, Floats]]
+
+
+@dataclass(frozen=True)
+class Folds:
+    """`labels` numbers each row's fold from 0; `rows` are the rows to score, sorted by fold."""
+
+    labels: Ints
+    rows: Ints
+    leave_one_out: bool = False
+    holdout: bool = False
+
+    @property
+    def pooled(self) -> bool:
+        """Whether only each fold's total error is needed."""
+        return not (self.leave_one_out or self.holdout)
+
+    def only(self, rows: Ints) -> "Folds":
+        """The same folds, scoring just these rows."""
+        return replace(self, rows=by_fold(self.labels, rows))
+
+
+def by_fold(labels: Ints, rows: Ints) -> Ints:
+    """The rows sorted by fold, and otherwise in the order given."""
+    keys = labels[rows]
+    # NumPy sorts 16-bit keys by radix, in linear time.
+    return rows[keys.astype(np.min_scalar_type(keys.max(initial=0))).argsort(kind="stable")]
+
+
+def fold_bounds(labels: Ints, rows: Ints) -> Ints:
+    """Where each fold starts among rows sorted by fold, and where the last one ends."""
+    return np.flatnonzero(np.diff(labels[rows], prepend=-1, append=-1))
+
+
+def make_folds(n: int, folds: Any, seed: int, shuffle: bool, max_scored: int | None) -> Folds:
+    """The folds depend on these arguments alone, so every method gets the same ones."""
+    if not isinstance(seed, Integral) or seed < 0:
+        raise LinregError(f"seed must be a whole number of 0 or more, not {seed!r}.")
+    if max_scored is not None and (not isinstance(max_scored, Integral) or max_scored < 1):
+        raise LinregError(f"max_scored must be a whole number above 0, not {max_scored!r}.")
+    if n < 2:
+        raise LinregError("Cross-validation needs at least 2 rows.")
+    random, rows = np.random.default_rng(seed), np.arange(n)
+    leave_one_out = isinstance(folds, str) and folds == "loo"
+    holdout = isinstance(folds, float | np.floating) and bool(0 < folds < 1)
+    if leave_one_out:
+        labels = rows
+    elif holdout or isinstance(folds, Integral):
+        labels = _in_order(n, folds)
+        if shuffle:
+            random.shuffle(labels)
+        rows = np.flatnonzero(labels) if holdout else rows
+    else:
+        labels = _from_labels(n, folds)
+    if max_scored is not None and max_scored < len(rows):
+        rows = np.sort(random.choice(rows, max_scored, replace=False))
+    return Folds(labels, by_fold(labels, rows), leave_one_out, holdout)
+
+
+def _in_order(n: int, folds: Any) -> Ints:
+    """Consecutive folds, the larger ones first; or the training rows, then the holdout."""
+    if not isinstance(folds, Integral):
+        held = min(max(round(n * float(folds)), 1), n - 1)
+        return np.repeat(np.arange(2), [n - held, held])
+    if not 2 <= int(folds) <= n:
+        raise LinregError(f"folds must be from 2 to the number of rows, {n:,}, not {folds}.")
+    numbers = np.arange(int(folds))
+    return np.repeat(numbers, n // len(numbers) + (numbers < n % len(numbers)))
+
+
+def _from_labels(n: int, folds: Any) -> Ints:
+    if isinstance(folds, str | Real) or not pd.api.types.is_list_like(folds, allow_sets=False):
+        raise LinregError(
+            f"folds must be a count, 'loo', a fraction or a label for each row, not {folds!r}."
+        )
+    try:
+        labels, names = pd.factorize(pd.Series(folds), sort=True)
+    except (TypeError, ValueError):
+        raise LinregError("folds must hold one plain label for each row.") from None
+    if len(labels) != n:
+        raise LinregError(f"folds has {len(labels):,} labels for {n:,} rows.")
+    if labels.min() < 0:
+        raise LinregError(f"folds has no label for row {labels.argmin() + 1}.")
+    if len(names) < 2:
+        raise LinregError("folds needs at least 2 different labels.")
+    return labels

@@ -1,0 +1,78 @@
+"""A QR decomposition of a changing set of columns, which turns away redundant ones."""
+
+import numpy as np
+from scipy.linalg import lapack, qr_delete
+
+from linreg.arrays import Floats
+from linreg.solvers.system import System
+
+# However ill-conditioned the others are, a column this far from their span is a column of its own.
+_CLEARLY_APART = 1e-5
+
+
+def redundant(distance: Floats | float, noise: Floats | float, inherited: Floats | float) -> Floats:
+    """Whether a unit column's distance from the span of others is only rounding error.
+
+    `noise` is its own error, and `inherited` that of the combination of the others nearest to it.
+    """
+    return np.asarray(distance <= noise + np.minimum(inherited, _CLEARLY_APART))
+
+
+class Basis:
+    """columns[:, members] = QT, with Q orthonormal and T upper triangular."""
+
+    def __init__(self, system: System) -> None:
+        self._columns, self._noise = system.columns, system.noise
+        self._capacity = system.max_rank
+        self._q = np.zeros((len(system.columns), self._capacity), order="F")
+        self._t = np.zeros((self._capacity, self._capacity), order="F")
+        self._members = np.zeros(self._capacity, dtype=np.intp)
+        self._resize(0)
+
+    def _resize(self, size: int) -> None:
+        self.size, self.full = size, size == self._capacity
+        self.q, self.members = self._q[:, :size], self._members[:size]
+
+    def solve(self, values: Floats, transposed: bool = False) -> Floats:
+        """T⁻¹·values, or T⁻ᵀ·values."""
+        if not self.size:
+            return values
+        # Whole columns of the buffer are contiguous, so LAPACK reads them where they lie.
+        return lapack.dtrtrs(self._t[:, : self.size], values, 0, transposed)[0]
+
+    def add(self, member: int) -> bool:
+        """Append a column, unless it is redundant."""
+        if self.full:
+            return False
+        q, size, column = self.q, self.size, self._columns[:, member].copy()
+        along = column.dot(q)
+        column -= q.dot(along)
+        distance = column.dot(column) ** 0.5
+        if distance < 0.5:  # cancellation spoilt the orthogonality; a second pass restores it
+            again = column.dot(q)
+            column -= q.dot(again)
+            along += again
+            distance = column.dot(column) ** 0.5
+            noise = self._noise[member]
+            if distance <= noise + _CLEARLY_APART:
+                inherited = np.abs(self.solve(along)) @ self._noise[self.members]
+                if redundant(distance, noise, inherited):
+                    return False
+        self._q[:, size] = column / distance
+        self._t[:size, size] = along
+        self._t[size, size] = distance
+        self._members[size] = member
+        self._resize(size + 1)
+        return True
+
+    def remove(self, member: int) -> None:
+        """Take a column out, by Givens rotations."""
+        size, position = self.size, int((self.members == member).argmax())
+        if position < size - 1:
+            t = self._t[:size, :size]
+            q, t = qr_delete(self.q, t, position, 1, "col", overwrite_qr=True, check_finite=False)
+            # NumPy skips these copies where SciPy worked in place.
+            self._q[:, : size - 1] = q[:, : size - 1]
+            self._t[: size - 1, : size - 1] = t[: size - 1]
+            self._members[position : size - 1] = self._members[position + 1 : size]
+        self._resize(size - 1)

@@ -1,0 +1,78 @@
+"""Least squares: minimise ‖target − columns·w‖², leaving out redundant columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from linreg.arrays import Floats, Ints
+from linreg.blocks import row_blocks
+from linreg.errors import LinregError
+from linreg.progress import steps
+from linreg.solvers.basis import Basis, redundant
+from linreg.solvers.roots import triangle
+from linreg.solvers.system import Lines, System
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`inverse` is T⁻¹, where columns[:, kept] = QT. A column left out has weight 0."""
+
+    system: System
+    kept: Ints
+    weights: Floats
+    inverse: Floats
+    residual_norm: float
+
+    @property
+    def line(self) -> Lines:
+        return self.system.lines(self.weights[None])
+
+    def leverage(self, matrix: Floats) -> Floats:
+        """xᵀ(XᵀX)⁻¹x for each row x: the variance of the fit there, in units of σ²."""
+        out = np.empty(len(matrix))
+        for block in row_blocks(*matrix.shape, cells=2**18):
+            whitened = self.system.scaled(matrix[block])[:, self.kept] @ self.inverse
+            out[block] = np.einsum("ij,ij->i", whitened, whitened)
+        return out + self.system.intercept / self.system.n
+
+
+def solve(system: System) -> Solution:
+    """Of columns that determine each other, the first are kept."""
+    kept = np.flatnonzero(system.live)
+    if len(kept) > system.max_rank:
+        raise LinregError(
+            f"Least squares has more columns than rows: {len(kept) + system.intercept:,} "
+            f"coefficients cannot be determined from {system.n:,} rows. Use ridge or LASSO."
+        )
+    solution = _solve_on(system, kept)
+    if solution is not None and not _has_redundant(solution):
+        return solution
+    del solution
+    basis = Basis(system)
+    for member in steps(kept.tolist()):
+        basis.add(member)
+    solution = _solve_on(system, basis.members)
+    assert solution is not None
+    return solution
+
+
+def _solve_on(system: System, kept: Ints) -> Solution | None:
+    size, weights = len(kept), np.zeros(len(system.norms))
+    if not size:
+        return Solution(system, kept, weights, np.empty((0, 0)), system.target_norm)
+    factor = triangle(np.column_stack([system.columns[:, kept], system.target]))
+    residual_norm = abs(float(factor[size, size])) if len(factor) > size else 0.0
+    t = np.asfortranarray(factor[:size, :size])
+    weights[kept], singular = lapack.dtrtrs(t, factor[:size, size])
+    inverse = lapack.dtrtri(t, overwrite_c=True)[0]
+    return None if singular else Solution(system, kept, weights, inverse, residual_norm)
+
+
+def _has_redundant(solution: Solution) -> bool:
+    # Column j of T⁻¹ is (−β, 1)/distance, where β regresses column j on those before it.
+    sizes, noise = np.abs(solution.inverse), solution.system.noise[solution.kept]
+    if not np.isfinite(sizes).all():
+        return True
+    distances = 1 / sizes.diagonal()
+    return bool(redundant(distances, noise, noise @ sizes * distances - noise).any())

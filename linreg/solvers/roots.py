@@ -1,0 +1,114 @@
+"""Tall data shrunk to a square: a root R with RᵀR = MᵀM, where M = [1, X − origin, y − origin].
+
+‖Rv‖ = ‖Mv‖ for every v, so R stands in for the rows in any linear fit and in its error. Roots
+with one origin merge by stacking, which lets folds share a single pass over the data.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy.linalg import lapack
+
+from linreg.arrays import Floats, Ints
+from linreg.blocks import CACHE_CELLS, row_blocks
+from linreg.errors import LinregError
+
+# A Gram matrix with this condition number still leaves ten correct digits.
+_HARMLESS_CONDITION = 1e6
+# Below this many multiplications QR is as quick as the Gram matrix and its checks.
+_SMALL_WORK = 100_000
+_ORIGIN_SAMPLE = 15
+
+
+def choose_origin(matrix: Floats, y: Floats) -> Floats:
+    """A point among the data, y last. Subtracting it is exact for a large offset or a constant."""
+    step = len(y) // _ORIGIN_SAMPLE + 1
+    sample = np.column_stack([matrix[::step], y[::step]])
+    sample.sort(axis=0)
+    return sample[len(sample) // 2].copy()
+
+
+def take_rows(matrix: Floats, rows: Ints | slice) -> Floats:
+    """matrix[rows], gathered along the memory order."""
+    if isinstance(rows, slice) or not matrix.flags.f_contiguous:
+        return matrix[rows]
+    return matrix.T.take(rows, axis=1).T
+
+
+def augment(matrix: Floats, y: Floats, origin: Floats) -> Floats:
+    """The rows M, in the memory order of the matrix."""
+    rows, terms = matrix.shape
+    by_column = matrix.strides[0] < matrix.strides[1]
+    out = np.empty((rows, terms + 2), order="F" if by_column else "C")
+    out[:, 0] = 1
+    with np.errstate(over="ignore"):
+        np.subtract(matrix, origin[:-1], out=out[:, 1:-1])
+    np.subtract(y, origin[-1], out=out[:, -1])
+    return out
+
+
+def root_of(matrix: Floats, y: Floats, origin: Floats, rows: Ints | None = None) -> Floats:
+    """A root of the given rows, or of all. Rows too few to shrink are their own root."""
+
+    def read(block: slice) -> Floats:
+        chosen = block if rows is None else rows[block]
+        return augment(take_rows(matrix, chosen), y[chosen], origin)
+
+    return _shrink(read, len(y if rows is None else rows), matrix.shape[1] + 2)
+
+
+def merge(*roots: Floats) -> Floats:
+    """A root of all the rows behind the given roots."""
+    stack = np.concatenate(roots)
+    return _shrink(stack.__getitem__, *stack.shape)
+
+
+def triangle(rows: Floats) -> Floats:
+    """R of the QR decomposition."""
+    size = min(rows.shape)
+    factored = lapack.dgeqrt(min(size, max(4, min(64, size // 6))), rows)[0]
+    return np.triu(factored[:size])
+
+
+def _shrink(read: Callable[[slice], Floats], rows: int, width: int) -> Floats:
+    def blocks(least_rows: int) -> Iterator[Floats]:
+        return map(read, row_blocks(rows, width, max(CACHE_CELLS, least_rows * width)))
+
+    if rows <= width:
+        return read(slice(0, rows))
+    if rows * width**2 > _SMALL_WORK:
+        root = _cholesky_root(lambda: blocks(min(4 * width, 2048)), width)
+        if root is not None:
+            return root
+    root = np.empty((0, width))
+    for block in blocks(max(width, min(8 * width, 2**22 // width))):
+        stack = np.empty((len(root) + len(block), width), order="F")
+        root = triangle(np.concatenate([root, block], out=stack))
+    if not np.isfinite(root).all():
+        raise LinregError("X holds numbers too near the limit of floating point. Rescale it.")
+    return root
+
+
+def _cholesky_root(blocks: Callable[[], Iterator[Floats]], width: int) -> Floats | None:
+    """The root by way of the Gram matrix, or None where that would cost accuracy."""
+    gram = np.zeros((width, width))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for block in blocks():
+            gram += block.T @ block
+    norms = np.sqrt(gram.diagonal())
+    if not norms.max() < 1e140:
+        return None
+    empty = np.flatnonzero(norms < 1e-140)
+    if len(empty) and any(block[:, empty].any() for block in blocks()):
+        return None  # their squares underflowed
+    norms[empty] = 1
+    gram /= norms
+    gram /= norms[:, None]
+    gram[empty, empty] = 1
+    size = lapack.dlange("1", gram.T)
+    root, failed = lapack.dpotrf(gram.T, overwrite_a=True)
+    if failed or lapack.dpocon(root, size)[0] * _HARMLESS_CONDITION < 1:
+        return None
+    norms[empty] = 0
+    root *= norms
+    return root
