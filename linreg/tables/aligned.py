@@ -8,32 +8,42 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linreg.tables.cells import VALUES, look, mask
+from linreg.tables.cells import VALUES, look, matches
+from linreg.tables.grid import joined
 
-_SAMPLE_LINES = 1000
+_SAMPLE_LINES, _SAMPLE_BYTES = 5000, 2**18
+_TAB, _SPACE = b"\t "
 _WORD = r'"(?:[^"]|"")*"|[^ \t]+'
+_SPACED_WORD = rf"({_WORD})[ \t]*"
 _WIDE_GAP = r"[ \t]{2,}|\t"
 
 
 def aligned_to_tabs(data: bytes) -> bytes:
     """Split at every gap, at wide gaps only, or at fixed places: the first that gives a table."""
-    lines = pc.split_pattern(pa.array([data], pa.large_binary()).cast(pa.large_string()), "\n")
-    lines = lines.flatten().cast(pa.string())
-    sample = _table_lines([line[:2000] for line in lines[:_SAMPLE_LINES].to_pylist()])
+    top = data[:_SAMPLE_BYTES].decode(errors="ignore").split("\n")
+    sample = _table_lines(top[: min(_SAMPLE_LINES, len(top) - (len(data) > _SAMPLE_BYTES))])
     by_word = [len(re.findall(_WORD, line)) for line in sample]
     by_gap = [len(re.split(_WIDE_GAP, line.strip())) for line in sample]
-    trimmed = pc.ascii_trim_whitespace(lines)
-    cut_short = any(len(line) == 2000 for line in sample)
-    if cut_short or len(set(by_word)) <= 1:
-        tabbed = _split_words(trimmed, b'"' in data)
-    elif len(set(by_gap)) == 1 and by_gap[0] > 1:
-        tabbed = pc.replace_substring_regex(trimmed, _WIDE_GAP, "\t")
-    elif cuts := _fixed_cuts(sample, by_word, by_gap):
-        tabbed = _split_at(lines, cuts)
-    else:
-        tabbed = _split_words(trimmed, b'"' in data)
-    whole = pa.ListArray.from_arrays([0, len(tabbed)], tabbed)
-    return pc.binary_join(whole, "\n")[0].as_buffer().to_pybytes()
+    if len(set(by_word)) > 1:
+        if len(set(by_gap)) == 1 and by_gap[0] > 1:
+            lines = pc.ascii_trim_whitespace(_lines(data))
+            return _text(pc.replace_substring_regex(lines, _WIDE_GAP, "\t"))
+        if cuts := _fixed_cuts(sample, by_word, by_gap):
+            return _text(_split_at(_lines(data), cuts))
+    if b"#" in data:  # the # before a commented header is not a cell of its own
+        data = re.sub(rb"(?m)^ *#[ \t]+", "#\xa0".encode(), data)
+    if b'"' not in data:
+        return _split_plain_words(data)
+    lines = pc.ascii_trim_whitespace(_lines(data))
+    return _text(pc.utf8_rtrim(pc.replace_substring_regex(lines, _SPACED_WORD, "\\1\t"), "\t"))
+
+
+def _lines(data: bytes) -> pa.Array:
+    return pc.split_pattern(pa.array([data], pa.string()), "\n").flatten()
+
+
+def _text(lines: pa.Array) -> bytes:
+    return bytes(joined(lines, "\n"))
 
 
 def _table_lines(lines: list[str]) -> list[str]:
@@ -47,12 +57,12 @@ def _table_lines(lines: list[str]) -> list[str]:
     return lines[max(valued[0] - 1, 0) : valued[-1] + 1] if valued else lines
 
 
-def _split_words(lines: pa.Array, quotes: bool) -> pa.Array:
-    # The # before a commented header is not a cell of its own.
-    lines = pc.replace_substring_regex(lines, r"^#[ \t]+", "#\xa0")
-    if quotes:
-        return pc.utf8_rtrim(pc.replace_substring_regex(lines, rf"({_WORD})[ \t]*", "\\1\t"), "\t")
-    return pc.binary_join(pc.ascii_split_whitespace(lines), "\t")
+def _split_plain_words(data: bytes) -> bytes:
+    text = np.frombuffer(data.replace(b" ", b"\t"), np.uint8)
+    # Tab and line end are the only bytes below the space. Keep the tabs before a word, then
+    # those after one.
+    text = text[(text != _TAB) | np.append(text[1:] > _SPACE, False)]
+    return text[(text != _TAB) | np.append(False, text[:-1] > _SPACE)].tobytes()
 
 
 def _fixed_cuts(sample: list[str], by_word: list[int], by_gap: list[int]) -> list[int]:
@@ -73,6 +83,6 @@ def _split_at(lines: pa.Array, cuts: list[int]) -> pa.Array:
     cells = [pc.utf8_slice_codeunits(lines, start, stop) for start, stop in edges]
     crossing = np.zeros(len(lines), bool)
     for cell in cells[1:]:
-        crossing |= mask(pc.match_substring_regex(cell, "^[^ ]"))
+        crossing |= matches(cell, "^[^ ]")
     # A line that runs across a cut stays whole: it is a title, or it gets refused as too short.
     return pc.if_else(crossing, lines, pc.binary_join_element_wise(*cells, "\t"))

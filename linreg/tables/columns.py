@@ -32,7 +32,7 @@ class ColumnReader:
     strays: list[pd.DataFrame] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        # The user may type -99.5 for a file that writes -99,5.
+        # Matching by value lets -200 find -200,0.
         codes = [read_numbers(pa.array([code]), self.decimal).values[0] for code in self.missing]
         self._missing_numbers = np.array(codes)
 
@@ -64,7 +64,9 @@ class ColumnReader:
             cells = blanked(cells, absent)
             known = cells.drop_null()
             sample = known.take(spread(len(known), _SAMPLE_CELLS))
-            if not forced and len(sample) and not self._may_be_numbers(sample):
+            if not forced and not matches(sample, "[0-9０-９]").any():
+                return None
+            if not forced and not self._may_be_numbers(sample):
                 return self._dates(cells, sample, name)
             numbers = read_numbers(cells, self.decimal)
             values, remarks = numbers.values, numbers.remarks
@@ -98,7 +100,10 @@ class ColumnReader:
         return values
 
     def _dates(self, cells: pa.Array, sample: pa.Array, name: str) -> np.ndarray | None:
-        if not matches(sample, r"\d").any() or np.isnat(read_dates(sample).values).mean() > 0.5:
+        if (
+            not matches(sample, r"\d[-/.年 ].*\d|[a-z] \d+,? \d").any()
+            or np.isnat(read_dates(sample).values).mean() > 0.5
+        ):
             return None
         dates = read_dates(cells)
         unread = np.isnat(dates.values) & mask(cells.is_valid())

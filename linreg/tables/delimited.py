@@ -155,10 +155,14 @@ def _checked_quotes(data: bytes, separator: str) -> bytes:
     if b'"' not in data:
         return data
     mark = f"\\x{ord(separator):02x}"
-    text = pa.array([data], pa.large_binary())
-    if separator != " " and (f'{separator} "'.encode() in data or b'  "' in data):
+    end = data.find(b"\n", data.rfind(b'"'))  # often only the names are quoted
+    end = len(data) if end < 0 else end
+    text = pa.array([memoryview(data)[:end]], pa.large_binary())
+    if separator != " " and any(
+        data.find(f'{s} "'.encode(), 0, end) >= 0 for s in (separator, " ")
+    ):
         text = pc.replace_substring_regex(text, rf'(^|[\n{mark}]) *("(?:[^"]|"")*")', r"\1\2")
-        data = text[0].as_py()
+        data = text[0].as_py() + data[end:]
     bare = rf'[^"\n{mark}][^\n{mark}]*'
     cell = rf'(?:"(?:[^"]|"")*" *|"(?:[^"\n]|"")*"{bare}|{bare})?'
     cells = rf"^(?:{cell}[\n{mark}])*"

@@ -1,7 +1,6 @@
 """Delimited UTF-8 to a rectangle of text cells, with rows of any length kept in their places."""
 
 from array import array
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -42,48 +41,62 @@ class Grid:
         return self.columns[column].take(rows)
 
 
+class _OddRows:
+    """The rows of another length than the usual, packed tightly, since there may be millions."""
+
+    def __init__(self) -> None:
+        self.text = bytearray()
+        self.ends, self.positions, self.lengths = array("q", [0]), array("q"), array("q")
+
+    def __call__(self, row: Any) -> str:
+        self.text += row.text.encode()
+        self.ends.append(len(self.text))
+        self.positions.append(row.number - 1)
+        self.lengths.append(row.actual_columns)
+        return "skip"
+
+    def padded(self, separator: str, width: int) -> pa.Buffer:
+        buffers = pa.py_buffer(self.ends), pa.py_buffer(self.text)
+        lines = pa.LargeStringArray.from_buffers(len(self.lengths), *buffers).cast(pa.string())
+        padding = pc.binary_repeat(separator, width - np.asarray(self.lengths))
+        return joined(pc.binary_join_element_wise(lines, padding, "\n", ""), "")
+
+
+def joined(texts: pa.Array, between: str) -> pa.Buffer:
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), between)[0].as_buffer()
+
+
 def split_cells(data: bytes, separator: str, width: int) -> Grid:
     """Split text whose lines end in \\n and mostly hold `width` cells."""
     check_shape(data.count(b"\n") - 1, width)
-    odd_text: dict[int, bytearray] = defaultdict(bytearray)
-    odd_rows: dict[int, array[int]] = defaultdict(lambda: array("q"))
-
-    def set_aside(row: Any) -> str:
-        odd_text[row.actual_columns] += row.text.encode() + b"\n"
-        odd_rows[row.actual_columns].append(row.number - 1)
-        return "skip"
-
-    usual = _parse(data, separator, width, set_aside)
-    height = len(usual[0]) + sum(map(len, odd_rows.values()))
-    widest = max([width, *odd_rows])
+    odd = _OddRows()
+    usual = _parse(data, separator, width, odd)
+    height, widest = len(usual[0]) + len(odd.lengths), max(width, max(odd.lengths, default=0))
     check_shape(height - 1, widest)
     lengths = np.full(height, width)
-    for length, rows in odd_rows.items():
-        lengths[np.asarray(rows)] = length
-    parts = {width: usual} | {n: _parse(text, separator, n) for n, text in odd_text.items()}
-    places = {length: np.flatnonzero(lengths == length) for length in parts}
+    lengths[np.asarray(odd.positions)] = odd.lengths
+    others = _parse(odd.padded(separator, widest), separator, widest) if odd.lengths else []
+    # Where each row of the file stands among the odd rows followed by the usual ones.
+    is_odd = lengths != width
+    order = np.where(is_odd, is_odd.cumsum(), (~is_odd).cumsum() + len(odd.lengths)) - 1
+    orders = pa.array(order), pa.array(order, mask=~is_odd)
 
     columns, filled = [], np.zeros(height, np.intp)
     for j in steps(range(widest)):
-        present = [length for length in parts if length > j]
         # Popping frees each parsed column as soon as its tidy copy exists.
-        cells = _tidy(pa.concat_arrays([c for n in present for c in parts[n].pop(0).chunks]))
-        if odd_rows:
-            order = np.full(height, -1)
-            order[np.concatenate([places[length] for length in present])] = np.arange(len(cells))
-            cells = cells.take(pa.array(order, mask=order < 0))
-        columns.append(cells)
-        filled += mask(cells.is_valid())
+        chunks = [chunk for part in (others, usual) if part for chunk in part.pop(0).chunks]
+        cells = _tidy(pa.concat_arrays(chunks))
+        columns.append(cells.take(orders[j >= width]) if odd.lengths else cells)
+        filled += mask(columns[-1].is_valid())
     return Grid(columns, lengths, filled)
 
 
 def _parse(
-    data: bytes | bytearray, separator: str, width: int, odd: Callable[[Any], str] | None = None
+    data: bytes | pa.Buffer, separator: str, width: int, odd: Callable[[Any], str] | None = None
 ) -> list[pa.ChunkedArray]:
     names = [str(j) for j in range(width)]
     try:
         table = csv.read_csv(
-            # Arrow drops a leading byte-order mark, which is harmless: it is padding here too.
             pa.BufferReader(data),
             # Only a single thread knows the number of a row.
             csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
@@ -97,9 +110,7 @@ def _parse(
         )
     except pa.ArrowInvalid as error:
         raise LinregError("The file is not a table: a row is megabytes long.") from error
-    return [
-        column if column.num_chunks else pa.chunked_array([[]], pa.string()) for column in table
-    ]
+    return list(table.columns)
 
 
 def _tidy(cells: pa.Array) -> pa.Array:

@@ -9,7 +9,7 @@ from linreg.tables.cells import MISSING, among, blanked, mask, matches
 from linreg.tables.formulas import unguard
 from linreg.tables.notes import Notes, listing, quoted
 
-_SPACES = r"[\s\p{Z}]+"
+_SPACES = "[\\s\xa0\u2000-\u200b\u202f\u3000]+"
 
 
 def read_labels(cells: pa.Array, name: str, notes: Notes) -> pd.Categorical:
@@ -17,8 +17,8 @@ def read_labels(cells: pa.Array, name: str, notes: Notes) -> pd.Categorical:
     written, codes = encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
     absent = _missing_labels(written, name, notes)
     labels = blanked(unguard(written), absent)
-    if not mask(pc.string_is_ascii(written)).all():
-        labels = _composed(labels)
+    if not mask(pc.string_is_ascii(written)).all():  # macOS stores accents apart from letters
+        labels = pa.array(labels.to_pandas().str.normalize("NFC")).cast(pa.string())
     keys = pc.replace_substring_regex(pc.utf8_lower(labels), _SPACES, "").dictionary_encode()
     group = keys.indices.fill_null(-1).to_numpy()
 
@@ -40,15 +40,6 @@ def read_labels(cells: pa.Array, name: str, notes: Notes) -> pd.Categorical:
     rank[order] = np.arange(len(kept))
     categories = pd.Index(kept.take(order).to_pandas(), dtype="str")
     return pd.Categorical.from_codes(np.append(rank[group], -1)[codes], categories)
-
-
-def _composed(labels: pa.Array) -> pa.Array:
-    """Accents joined to their letters: macOS stores them apart."""
-    return (
-        pa.array(labels.to_pandas().str.normalize("NFC"), pa.string())
-        if matches(labels, r"\pM").any()
-        else labels
-    )
 
 
 def _missing_labels(written: pa.Array, name: str, notes: Notes) -> np.ndarray:

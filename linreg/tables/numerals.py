@@ -106,7 +106,7 @@ def _undress(cells: pa.Array) -> dict[str, pa.Array]:
     if not mask(pc.string_is_ascii(cells.drop_null())).all():
         cells = pc.replace_substring_regex(cells, "[−–‐‑]", "-")
         # Normalising makes digits and spaces plain, but would turn 10² into 102.
-        exact = matches(cells, r"\d[^\P{No}]")
+        exact = matches(cells, r"\d[²³¹⁰-⁹₀-₉¼-¾⅐-⅞]|[①-⑳]")
         cells = pc.if_else(exact, cells, pc.utf8_normalize(cells, "NFKC"))
         cells = pc.replace_substring(cells, "’", "'")
     found = pc.extract_regex(cells, _DRESSED)

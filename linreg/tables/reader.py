@@ -113,12 +113,12 @@ def _check(options: Options) -> None:
 def _listed(items: Iterable[object] | float) -> list[str]:
     """One item or several, as text."""
     several = items if isinstance(items, Iterable) and not isinstance(items, str) else [items]
-    # An exponent keeps a number such as 9.999 from being read as thousands.
     return [_number_text(item) if isinstance(item, Real) else str(item).strip() for item in several]
 
 
 def _number_text(number: Real) -> str:
     text = repr(float(number)).removesuffix(".0")
+    # A fourth decimal keeps 9.999 from being read as thousands.
     return text + "0" if len(text.partition(".")[2]) == 3 and "e" not in text else text
 
 
