@@ -10,6 +10,7 @@ from linreg.local_regression import LocalFit, LocalPath, lwlr, lwlr_path
 from linreg.methods import METHODS, equivalent_penalties
 from linreg.problem import prepare
 from linreg.ridge_regression import RidgePath, ridge, ridge_path
+from linreg.sampling import sample_rows
 from linreg.scores import Scores, score
 from linreg.sweep import Sweep
 from linreg.tables import Table, read_table
@@ -42,5 +43,6 @@ __all__ = [
     "read_table",
     "ridge",
     "ridge_path",
+    "sample_rows",
     "score",
 ]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from linreg.arrays import Floats, Ints
 from linreg.errors import LinregError
+from linreg.sampling import sample_rows
 
 # Batches of (rows, squared errors of shape (values, rows)). Where `Folds.pooled` allows it, one row
 # may stand for its fold, and carry the sum of the fold's squared errors.
@@ -68,7 +69,7 @@ def make_folds(n: int, folds: Any, seed: int, shuffle: bool, max_scored: int | N
     else:
         labels = _from_labels(n, folds)
     if max_scored is not None and max_scored < len(rows):
-        rows = np.sort(random.choice(rows, max_scored, replace=False))
+        rows = rows[sample_rows(len(rows), max_scored, seed)]
     return Folds(labels, by_fold(labels, rows), leave_one_out, holdout)
 
 

@@ -48,6 +48,7 @@ class Method:
     default_values: Callable[..., Floats]
     held_out: Callable[..., tuple[Floats, Errors]] | None = None
     quadratic: Callable[[Design], bool] = lambda design: False
+    linear: bool = True  # has coefficients, and takes polynomial terms
 
     def errors(
         self, matrix: Floats, y: Floats, values: Any, folds: Folds, **options: Any
@@ -117,6 +118,7 @@ METHODS: dict[str, Method] = {
             default_values=local_regression.default_bandwidths,
             held_out=_lwlr_held_out,
             quadratic=lambda design: len(design.terms) > 1,
+            linear=False,
         ),
         Method(
             name="ridge",

@@ -9,6 +9,9 @@ import pandas as pd
 from linreg.arrays import Bools, Ints
 from linreg.design import polynomial
 from linreg.errors import LinregError
+from linreg.results import lazy
+from linreg.sampling import sample_rows
+from linreg.scores import score
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,19 @@ class Problem:
     def features(self) -> list[str]:
         return list(self.X_train.columns)
 
-    @property
+    @lazy
     def varying_numbers(self) -> list[str]:
         """The features that a curve can be drawn along."""
         numbers = self.X_train.select_dtypes("number")
         return list(numbers.columns[numbers.min() < numbers.max()])
+
+    @lazy
+    def leading_number(self) -> str:
+        """Of those, the one most correlated with the target."""
+        rows = sample_rows(len(self.y_train), 10_000)
+        columns = self.X_train[self.varying_numbers].iloc[rows].to_numpy(float).T
+        strength = np.nan_to_num(np.abs(score(self.y_train.iloc[rows], columns).correlation))
+        return self.varying_numbers[int(strength.argmax())]
 
     def with_powers(self, X: pd.DataFrame) -> pd.DataFrame:
         """X with the polynomial terms, if any were asked for."""
@@ -87,6 +98,7 @@ def prepare(
     seed: int = 0,
     without: Iterable[int] = (),
     powers: tuple[str, int] | None = None,
+    standardize_target: bool = False,
 ) -> Problem:
     """Choose columns, split the rows, and leave out those with a missing value.
 
@@ -118,23 +130,20 @@ def prepare(
     unseen = np.zeros(len(testing), dtype=bool)
     for name in labels.intersection(features):
         unseen |= ~testing[name].isin(training[name].unique()).to_numpy()
+    y_train, y_test = training[target], testing.loc[~unseen, target]
+    if standardize_target:
+        mean, sd, name = y_train.mean(), y_train.std(ddof=0) or 1.0, f"{target} (standardised)"
+        y_train, y_test = (((y - mean) / sd).rename(name) for y in (y_train, y_test))
     return Problem(
         X_train=training[list(features)],
-        y_train=training[target],
+        y_train=y_train,
         X_test=testing.loc[~unseen, list(features)],
-        y_test=testing.loc[~unseen, target],
+        y_test=y_test,
         columns=tuple(frame.columns),
         incomplete_rows=np.flatnonzero(~complete) + 1,
         unseen_rows=testing.index[unseen].to_numpy(),
         powers=_powers(training[list(features)], *powers) if powers else None,
     )
-
-
-def sample_rows(n: int, most: int) -> Ints:
-    """Positions of all n rows, or of a fixed random `most` of them, in order."""
-    if n <= most:
-        return np.arange(n)
-    return np.sort(np.random.default_rng(0).choice(n, most, replace=False))
 
 
 def _check_columns(frame: pd.DataFrame, target: str, features: Sequence[str]) -> None:

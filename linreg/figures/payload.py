@@ -34,6 +34,7 @@ def web_file(name: str) -> str:
 
 
 def pack(scene: Scene) -> Payload:
+    widths = (1,) * scene.columns if isinstance(scene.columns, int) else scene.columns
     spec = {
         "sliders": [_slider(slider) for slider in scene.sliders],
         "charts": [
@@ -43,7 +44,7 @@ def pack(scene: Scene) -> Payload:
         "readouts": [_text(text) for text in scene.readouts],
         "verdict": _texts(scene.verdict),
         "lines": [_text(text) for text in scene.lines],
-        "columns": min(scene.columns, len(scene.charts)),
+        "columns": " ".join(f"minmax(0, {width}fr)" for width in widths[: len(scene.charts)]),
     }
     data = json.dumps(spec, default=_array, allow_nan=False).encode()
     return Payload(data, hashlib.sha256(data).hexdigest(), tuple(scene.sliders))

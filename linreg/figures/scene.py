@@ -44,4 +44,4 @@ class Scene:
     readouts: Sequence[Text] = ()  # large numbers above the charts
     verdict: ArrayLike = ""  # one sentence, under the readouts
     lines: Sequence[Text] = ()  # labelled lines below the charts
-    columns: int = 2  # charts side by side, at most
+    columns: int | tuple[int, ...] = 2  # how many charts side by side, or their relative widths

@@ -5,7 +5,19 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
+from linreg.figures.text import number
 from linreg.tables import to_csv
+
+_MOST_ROWS_UNSCROLLED = 14
+
+
+def number_table(table: pd.DataFrame, digits: int) -> None:
+    """Numbers to significant digits, which Streamlit's own formats cannot give."""
+    st.dataframe(
+        table.map(lambda value: number(value, digits)),
+        column_config={name: st.column_config.TextColumn(alignment="right") for name in table},
+        height="content" if len(table) <= _MOST_ROWS_UNSCROLLED else "auto",
+    )
 
 
 def csv_button(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from linreg.design import MAX_DEGREE
 from linreg.errors import LinregError
 from linreg.methods import METHODS
 from linreg.problem import Problem, prepare
@@ -46,7 +47,11 @@ def choose_workspace(source: Source) -> Workspace:
     with st.sidebar:
         recipe = _columns(source) | _split(len(source.frame))
         summary = st.container()
-        recipe |= _powers(source, recipe)
+        with st.expander("Polynomial terms and scaling", expanded="degree" in settings.chosen()):
+            recipe |= _powers(source, recipe)
+            label = "Standardise the target"
+            if widgets.toggle("standardize_target", label, False, then=forget_fit_settings):
+                recipe["standardize_target"] = True
         with st.expander("Cross-validation and seed"):
             folds = widgets.select("folds", "Folds", _FOLDS, "10")
             orders = {"shuffled": "Shuffled", "file": "In file order"}
@@ -85,7 +90,9 @@ def row_numbers(text: str, n: int) -> list[int]:
 
 def forget_fit_settings() -> None:
     """k and λ have the units of the columns, so new columns start from their own best."""
-    settings.forget(*(f"{name}_{part}" for name in METHODS for part in ("value", "range")), "along")
+    settings.forget(
+        *(f"{name}_{part}" for name in METHODS for part in ("value", "from", "to")), "along", "ks"
+    )
 
 
 def _row_range(text: str, n: int) -> range:
@@ -151,10 +158,9 @@ def _powers(source: Source, recipe: dict[str, Any]) -> dict[str, Any]:
     candidates = [name for name in recipe["features"] if name in numbers]
     if not candidates:
         return {}
-    with st.expander("Polynomial terms", expanded="degree" in settings.chosen()):
-        feature = widgets.select("power_of", "Powers of", candidates, candidates[0])
-        about = "For least squares, ridge and LASSO. LWLR bends without them."
-        degree = widgets.integer("degree", "Up to degree", 1, 1, 20, help=about)
+    feature = widgets.select("power_of", "Powers of", candidates, candidates[0])
+    about = "For least squares, ridge and LASSO. LWLR bends without them."
+    degree = widgets.integer("degree", "Up to degree", 1, 1, MAX_DEGREE, help=about)
     return {"powers": (feature, degree)} if degree > 1 else {}
 
 

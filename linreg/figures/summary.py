@@ -1,0 +1,119 @@
+"""The slider, the numbers and the sentences that go with a survey."""
+
+import numpy as np
+
+from linreg.arrays import Floats
+from linreg.figures.palette import AMBER, HELD_OUT, TRAINING
+from linreg.figures.scene import Slider, Text
+from linreg.figures.text import number, numbers, shorten
+from linreg.methods import Method
+from linreg.model import Model
+from linreg.survey import Coefficients, Survey
+
+_MOST_TERMS_WRITTEN = 12
+_ENDS = {
+    "k": ("narrow: follows every point", "wide: a straight line"),
+    "lam": ("weak: least squares", "strong: predicts the mean"),
+}
+_LIMITS = {"k": (1e-100, 1e100), "lam": (0.0, 1e200)}
+
+
+def parameter_slider(
+    method: Method, setting: str, values: Floats, start: float, marks: dict[str, float]
+) -> Slider:
+    parameter = method.parameter
+    assert parameter
+    kind = "Kernel" if parameter.name == "k" else method.label
+    label = f"{kind} {parameter.label} {parameter.symbol}"
+    ends, limits = _ENDS.get(parameter.name, ("", "")), _LIMITS.get(parameter.name, (0.0, 1e200))
+    return Slider(setting, label, values, start, ends, marks, limits)
+
+
+def sliders(model: Model, whole: Survey) -> list[Slider]:
+    if not model.method.parameter:
+        return []
+    cv = whole.validation
+    marks = {"Best by cross-validation": cv.best, "Simplest within 1 SE": cv.one_se}
+    setting = f"{model.method.name}_value"
+    return [parameter_slider(model.method, setting, whole.values, cv.best, marks)]
+
+
+def readouts(at: Survey) -> list[Text]:
+    train = at.train.scores
+    texts = [
+        Text("Training RMSE", numbers(train["rmse"]), TRAINING),
+        Text("Cross-validated RMSE", numbers(at.validation.rmse), AMBER),
+    ]
+    if at.test:
+        texts.append(Text("Test RMSE", numbers(at.test.scores["rmse"]), HELD_OUT))
+        texts.append(Text("Test R²", numbers(at.test.scores["r2"]), HELD_OUT))
+    return [
+        *texts,
+        Text("Training R²", numbers(train["r2"]), TRAINING),
+        Text("Training correlation", numbers(train["correlation"]), TRAINING),
+        Text("Degrees of freedom", numbers(at.df, 3)),
+    ]
+
+
+def verdicts(model: Model, whole: Survey, at: Survey) -> list[str] | str:
+    """Whether each position under- or overfits, judged by cross-validation."""
+    if not model.method.parameter:
+        return ""
+    cv, symbol = whole.validation, model.method.parameter.symbol
+    best = int(np.nanargmin(cv.mse))
+    close = cv.mse[best] + np.nan_to_num(cv.stderr[best])
+    where = f"{symbol} = {number(cv.best, 3)}"
+    if cv.at_edge:
+        where += f", the {cv.at_edge} edge of the range"
+
+    def verdict(value: float, mse: float) -> str:
+        if value == cv.best:
+            return f"Cross-validated error is lowest here, at {where}."
+        if mse <= close:
+            return f"About right: within one standard error of the best ({where})."
+        ratio = np.sqrt(mse / max(cv.mse[best], np.finfo(float).tiny))
+        excess = f"{ratio - 1:.0%} above" if ratio < 2 else f"{number(ratio, 2)} times"
+        fault = "Overfitting" if value < cv.best else "Underfitting"
+        return f"{fault}: cross-validated error is {excess} its best ({where})."
+
+    return [verdict(*pair) for pair in zip(at.values, at.validation.mse, strict=True)]
+
+
+def equation(target: str, intercept: float, terms: tuple[str, ...], coefs: Floats) -> str:
+    used = np.flatnonzero(coefs)
+    parts = [number(intercept, 5)] if intercept or not used.size else []
+    for j in used[:_MOST_TERMS_WRITTEN]:
+        term = f"[{terms[j]}]" if " = " in terms[j] else terms[j]
+        parts.append(
+            f"{'−' if coefs[j] < 0 else '+'} {number(abs(coefs[j]), 5)} × {shorten(term, 40)}"
+        )
+    if len(used) > _MOST_TERMS_WRITTEN:
+        parts.append(f"+ {len(used) - _MOST_TERMS_WRITTEN:,} more terms")
+    return f"{shorten(target, 40)} ≈ {' '.join(parts).removeprefix('+ ')}"
+
+
+def lines(model: Model, at: Survey) -> list[Text]:
+    """The equation, and word of any sampling."""
+    texts = [Text("Equation", _equations(model, at.values, at.coefficients))]
+    sampled = [
+        f"{side.scored:,} of the {side.total:,} {name} rows"
+        for name, side in (("training", at.train), ("test", at.test))
+        if side and side.scored < side.total
+    ]
+    if sampled:
+        scored = f"The fit uses all the training rows. The figures score a random {' and '.join(sampled)}."
+        texts.append(Text("Sample", scored))
+    return texts
+
+
+def _equations(model: Model, values: Floats, linear: Coefficients | None) -> list[str]:
+    target = model.problem.target
+    if linear:
+        rows = zip(linear.intercepts, linear.original, strict=True)
+        return [equation(target, intercept, linear.terms, coefs) for intercept, coefs in rows]
+    distance = "d" if model.options.get("kernel") == "exponential" else "d²"
+    return [
+        f"{shorten(target, 40)} ≈ b(x) + w(x) · x: a new line at each x, where a row at distance d "
+        f"has weight exp(−{distance} / (2 × {k:g}²))"
+        for k in values
+    ]

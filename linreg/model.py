@@ -1,0 +1,62 @@
+"""A method with its options, bound to a problem's training rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from linreg.arrays import Floats
+from linreg.design import encode
+from linreg.fit import Fit
+from linreg.methods import Method
+from linreg.problem import Problem
+from linreg.results import lazy
+from linreg.sweep import Sweep
+from linreg.validation import CrossValidation, cross_validate
+
+# Where each prediction costs a pass over the training rows, a view scores a sample of rows.
+_PAIRS_SCORED = 2_100_000
+_FEWEST_SCORED = 100
+_MOST_SCORED_LOCALLY = 20_000
+
+
+@dataclass(frozen=True)
+class Model:
+    problem: Problem
+    method: Method
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def inputs(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Rows of features as the method takes them: only linear methods get polynomial terms."""
+        return self.problem.with_powers(X) if self.method.linear else X
+
+    def fit(self, value: float) -> Fit:
+        return self.method.fit(*self._training(), value, **self.options)
+
+    def sweep(self, values: Floats) -> Sweep:
+        return self.method.sweep(*self._training(), values, **self.options)
+
+    def default_values(self) -> Floats:
+        return self.method.default_values(*self._training(), **self.options)
+
+    def cross_validate(self, values: Floats, **folding: Any) -> CrossValidation:
+        scoring = {"max_scored": self.most_scored} | folding
+        return cross_validate(
+            self.method.name, *self._training(), values, **scoring, **self.options
+        )
+
+    @lazy
+    def quadratic(self) -> bool:
+        """Whether predicting every training row takes n² steps."""
+        return not self.method.linear and self.method.quadratic(encode(*self._training())[0])
+
+    @property
+    def most_scored(self) -> int | None:
+        """How many rows a whole sweep can be scored on at interactive speed; None for all."""
+        if self.quadratic:
+            return max(_PAIRS_SCORED // len(self.problem.y_train), _FEWEST_SCORED)
+        return None if self.method.linear else _MOST_SCORED_LOCALLY
+
+    def _training(self) -> tuple[pd.DataFrame, pd.Series]:
+        return self.inputs(self.problem.X_train), self.problem.y_train

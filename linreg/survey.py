@@ -1,0 +1,181 @@
+"""What a view shows of a model at each value of its parameter. Results are small: no fit is kept."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg import progress
+from linreg.arrays import Bools, Floats, Ints
+from linreg.local_regression import LocalFit, LocalPath
+from linreg.model import Model
+from linreg.sampling import sample_rows
+from linreg.scores import score
+from linreg.sweep import Sweep
+from linreg.validation import CrossValidation
+
+_MOST_PREDICTIONS_KEPT = 2000
+_CURVE_POINTS = 400
+_MOST_KNOTS = 200
+_POINTED_AT = 61
+_MOST_WEIGHTS_KEPT = 500
+
+
+@dataclass(frozen=True)
+class Side:
+    """The training rows or the test rows."""
+
+    scores: pd.DataFrame  # a row for each value
+    total: int
+    actual: pd.Series  # of the rows kept for drawing, by row number
+    predicted: Floats  # (values, rows kept)
+
+    @property
+    def scored(self) -> int:
+        return int(self.scores["n"].iloc[0])
+
+
+@dataclass(frozen=True)
+class Coefficients:
+    """Each array has a row for each value."""
+
+    values: Floats
+    terms: tuple[str, ...]
+    term_features: tuple[str, ...]
+    original: Floats
+    standardized: Floats
+    intercepts: Floats
+    l1_norm: Floats | None
+    objective: Floats | None
+    events: pd.DataFrame | None  # LASSO: where each term enters or leaves
+
+
+@dataclass(frozen=True)
+class Survey:
+    values: Floats
+    df: Floats
+    train: Side
+    test: Side | None
+    validation: CrossValidation
+    coefficients: Coefficients | None
+
+    def figures(self, index: int) -> pd.DataFrame:
+        """Every score at one value: a column for each set of rows."""
+        sides = {"training": self.train, "test": self.test}
+        table = pd.DataFrame({n: side.scores.iloc[index] for n, side in sides.items() if side})
+        cv = self.validation
+        table["cross-validated"] = pd.Series(
+            {"n": cv.scored_rows, "mse": cv.mse[index], "rmse": cv.rmse[index]}
+        )
+        return table
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Predictions along one feature, with the others at typical values."""
+
+    feature: str
+    x: Floats
+    y: Floats  # (values, points)
+    supported: Bools | None
+
+
+@dataclass(frozen=True)
+class Neighbourhoods:
+    """The local line, and some training rows' weights, at points along one feature."""
+
+    x: Floats
+    values: Floats
+    slopes: Floats
+    rows: Ints  # positions among the training rows
+    weights: Floats  # (points, rows)
+    effective_rows: Floats  # (Σw)² / Σw² over all the training rows
+
+
+def survey(model: Model, values: Floats, folding: Mapping[str, Any]) -> Survey:
+    problem, sweep = model.problem, model.sweep(values)
+    stages = iter(progress.steps(range(3)))
+    next(stages)
+    validation = model.cross_validate(values, **folding)
+    next(stages)
+    if isinstance(sweep, LocalPath):
+        train, df = _local_training(model, sweep, folding["seed"])
+    else:
+        train, df = _side(model, sweep, problem.X_train, problem.y_train), sweep.df
+    next(stages)
+    test = _side(model, sweep, problem.X_test, problem.y_test) if len(problem.y_test) else None
+    next(stages, None)
+    linear = coefficients(model, sweep) if model.method.linear else None
+    return Survey(values, df, train, test, validation, linear)
+
+
+def coefficients(model: Model, path: Any) -> Coefficients:
+    design, powers = path.design, model.problem.powers
+    features = set(model.problem.features)
+    return Coefficients(
+        path.values,
+        design.terms,
+        tuple(f if f in features or not powers else powers.feature for f in design.term_features),
+        path.coefs.to_numpy(),
+        path.standardized_coefs.to_numpy(),
+        np.asarray(path.intercepts),
+        *(getattr(path, name, None) for name in ("l1_norm", "objective", "events")),
+    )
+
+
+def at_knots(model: Model, values: Floats) -> Coefficients | None:
+    """The coefficients at the values and at the bends of the path, if it is piecewise linear."""
+    knots = getattr(model.sweep(values), "knots", None)
+    if knots is None:
+        return None
+    bends = knots[knots > values.min()][:_MOST_KNOTS]
+    return coefficients(model, model.sweep(np.union1d(values, bends)))
+
+
+def curves(model: Model, values: Floats, feature: str) -> Curves:
+    points = min(model.most_scored or 0, 400) // 4 + 15 if model.quadratic else _CURVE_POINTS
+    rows, sweep = model.problem.along(feature, points), model.sweep(values)
+    x, inputs = rows[feature].to_numpy(), model.inputs(rows)
+    if isinstance(sweep, LocalPath):
+        return Curves(feature, x, *sweep.evaluate(inputs))
+    return Curves(feature, x, sweep.predict(inputs), None)
+
+
+def neighbourhoods(model: Model, k: float, feature: str) -> Neighbourhoods:
+    fit, queries = model.fit(k), model.problem.along(feature, _POINTED_AT)
+    assert isinstance(fit, LocalFit)
+    term, rows = fit.design.terms.index(feature), sample_rows(len(fit.y), _MOST_WEIGHTS_KEPT)
+    step = max(10**6 // len(fit.y), 1)
+    parts = []
+    for start in progress.steps(range(0, len(queries), step)):
+        lines = fit.local_lines(queries.iloc[start : start + step])
+        weights = lines.weights
+        effective = weights.sum(axis=1) ** 2 / np.vecdot(weights, weights)
+        parts.append((lines.values, lines.slopes[:, term], weights[:, rows], effective))
+    values, slopes, weights, effective = map(np.concatenate, zip(*parts, strict=True))
+    return Neighbourhoods(queries[feature].to_numpy(), values, slopes, rows, weights, effective)
+
+
+def _side(model: Model, sweep: Sweep, X: pd.DataFrame, y: pd.Series) -> Side:
+    if model.most_scored:
+        rows = sample_rows(len(y), model.most_scored)
+        return _scored_sample(y, rows, sweep.predict(model.inputs(X.iloc[rows])))
+    kept = sample_rows(len(y), _MOST_PREDICTIONS_KEPT)
+    scores = sweep.scores(model.inputs(X), y)
+    return Side(scores, len(y), y.iloc[kept], sweep.predict(model.inputs(X.iloc[kept])))
+
+
+def _local_training(model: Model, path: LocalPath, seed: int) -> tuple[Side, Floats]:
+    y = model.problem.y_train
+    # The rows that cross-validation scores, so that the two errors can be compared.
+    rows = sample_rows(len(y), model.most_scored or len(y), seed)
+    training = path.training(rows)
+    return _scored_sample(y, rows, training.fitted), training.leverage.mean(axis=1) * len(y)
+
+
+def _scored_sample(y: pd.Series, rows: Ints, predicted: Floats) -> Side:
+    scores = pd.DataFrame(vars(score(y.iloc[rows], predicted))).drop(columns="mae")
+    kept = sample_rows(len(rows), _MOST_PREDICTIONS_KEPT)
+    return Side(scores, len(y), y.iloc[rows[kept]], predicted[:, kept])

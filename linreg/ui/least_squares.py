@@ -1,0 +1,115 @@
+"""The parts of the Least squares page."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+import streamlit as st
+
+from linreg.figures import summary
+from linreg.figures.diagnostics import band_chart, diagnostic_charts, most_influential
+from linreg.figures.scene import Scene
+from linreg.figures.text import number
+from linreg.least_squares import LeastSquaresFit
+from linreg.model import Model
+from linreg.problem import prepare
+from linreg.ui import live, settings, widgets
+from linreg.ui.downloads import number_table
+from linreg.ui.models import Choice
+from linreg.ui.run import plain
+from linreg.ui.sidebar import row_numbers
+
+_LEVELS = {level: f"{level}% intervals" for level in ("90", "95", "99")}
+
+
+@dataclass(frozen=True)
+class Analysis:
+    level: float
+    fit: LeastSquaresFit
+    before: LeastSquaresFit | None  # with the rows that the visitor left out
+    terms: pd.DataFrame
+    influential: dict[int, float]  # row number -> Cook's distance
+
+
+def choose_level() -> float:
+    percent = widgets.select(
+        "level", "Confidence level", _LEVELS, "95", label_visibility="collapsed", width=160
+    )
+    return int(percent) / 100
+
+
+def analyse(choice: Choice, level: float) -> Analysis:
+    workspace, model = choice.workspace, choice.model
+
+    def compute() -> Analysis:
+        fit, before = _fit(model), None
+        if "without" in workspace.recipe:
+            whole = prepare(workspace.source.frame, **workspace.recipe | {"without": ()})
+            before = _fit(replace(model, problem=replace(whole, powers=model.problem.powers)))
+        rows, distances = model.problem.y_train.index, fit.cooks_distance
+        influential = {int(rows[i]): distances[i] for i in most_influential(fit, 3)}
+        return Analysis(level, fit, before, fit.term_table(level), influential)
+
+    return choice.cache("analysis", level).get(compute)
+
+
+def charts(choice: Choice, analysis: Analysis, feature: str | None) -> None:
+    model, fit, survey = choice.model, analysis.fit, choice.survey()
+
+    def build() -> Scene:
+        line = [band_chart(model, fit, feature, analysis.level, analysis.before)] if feature else []
+        readouts, lines = summary.readouts(survey), summary.lines(model, survey)
+        return Scene([*line, *diagnostic_charts(model, fit)], readouts=readouts, lines=lines)
+
+    live.show("least_squares", choice.cache(feature, analysis.level), build)
+
+
+def tables(analysis: Analysis) -> None:
+    for note in analysis.fit.notes:
+        st.info(plain(note))
+    level = f"{analysis.level:.0%}"
+    names = {
+        "stderr": "standard error",
+        "low": f"{level} from",
+        "high": f"{level} to",
+        "vif": "VIF",
+    }
+    terms, model = st.columns([7, 3])
+    with terms:
+        number_table(analysis.terms.rename(columns=names), 7)
+        st.caption(
+            "A coefficient is the change in the target for one unit of its term, the others held "
+            "still. A VIF above about 10 means that other terms carry much the same information."
+        )
+    with model:
+        number_table(analysis.fit.model_table().to_frame(), 9)
+
+
+def leave_rows_out(choice: Choice, analysis: Analysis) -> None:
+    n, already = len(choice.workspace.source.frame), settings.read("without", "", str)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        label = "Rows to leave out, on every page"
+        widgets.text(
+            "without",
+            label,
+            "",
+            lambda text: row_numbers(text, n),
+            placeholder="3, 10-12",
+            width=260,
+        )
+        for row, distance in analysis.influential.items():
+            st.button(
+                f"Leave out row {row} (Cook's distance {number(distance, 3)})",
+                on_click=settings.put,
+                args=("without", f"{already}, {row}".lstrip(", ")),
+            )
+    if analysis.before:
+        sides = {"with those rows": analysis.before, "without them": analysis.fit}
+        table = pd.DataFrame({name: fit.term_table()["estimate"] for name, fit in sides.items()})
+        table.loc["(R²)"] = [fit.r2 for fit in sides.values()]
+        number_table(table.assign(change=table["without them"] - table["with those rows"]), 6)
+
+
+def _fit(model: Model) -> LeastSquaresFit:
+    fit = model.fit(0.0)
+    assert isinstance(fit, LeastSquaresFit)
+    return fit

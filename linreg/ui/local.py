@@ -1,0 +1,46 @@
+"""The lower parts of the Local regression page."""
+
+import re
+
+import numpy as np
+
+from linreg import survey
+from linreg.figures.local import neighbourhood_scene, side_by_side
+from linreg.figures.scene import Scene, stops
+from linreg.ui import live, settings, widgets
+from linreg.ui.models import Choice
+
+_CLASSIC = "0.5, 0.1, 0.02"
+_MOST_SIDE_BY_SIDE = 6
+
+
+def neighbourhood(choice: Choice, feature: str, k: float) -> None:
+    def build() -> Scene:
+        near = survey.neighbourhoods(choice.model, k, feature)
+        return neighbourhood_scene(choice.model, k, choice.curves(feature, np.array([k])), near)
+
+    live.show("neighbourhood", choice.cache(feature, k), build)
+
+
+def bandwidths_side_by_side(choice: Choice, feature: str) -> None:
+    default = _CLASSIC
+    if not choice.workspace.source.name.startswith("ex0"):
+        best = choice.survey().validation.best
+        default = ", ".join(f"{k:g}" for k in stops([best * 5, best, best / 3], 2)[::-1])
+    typed = widgets.text("ks", "Values of k, with commas between", default, _parse, width=320)
+    ks = np.unique(_parse(typed))
+    live.charts(
+        "bandwidths",
+        choice.cache(feature, ks.tobytes()),
+        lambda: side_by_side(choice.model, choice.survey(ks), choice.curves(feature, ks)),
+        columns=3,
+    )
+
+
+def _parse(text: str) -> list[float]:
+    # A comma with a space after it, or among decimal points, separates; any other is decimal.
+    between = r"[,;\s]+" if "." in text else r",?[;\s]+"
+    parts = [part for part in re.split(between, text) if part]
+    if not 1 <= len(parts) <= _MOST_SIDE_BY_SIDE:
+        raise ValueError(f"is not a list of 1 to {_MOST_SIDE_BY_SIDE} numbers")
+    return [settings.parse_number(part, 1e-100, 1e100) for part in parts]

@@ -1,0 +1,178 @@
+"""Choosing a method and its options, and showing it live on the visitor's data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from linreg import survey
+from linreg.arrays import Floats
+from linreg.figures.scene import Scene, stops
+from linreg.figures.views import Frames
+from linreg.methods import METHODS, Method
+from linreg.model import Model
+from linreg.survey import Curves, Survey
+from linreg.ui import live, settings, widgets
+from linreg.ui.cache import Cache
+from linreg.ui.run import notice
+from linreg.ui.sidebar import Workspace
+
+_KERNELS = {"gaussian": "Gaussian", "exponential": "Exponential"}
+_ABOUT_KERNELS = (
+    "Gaussian weighs a row at distance d by exp(−d² / 2k²). Widely copied tutorial code leaves out "
+    "the square on d; choose Exponential, exp(−d / 2k²), to get its published figures."
+)
+_SCALINGS = {
+    "auto": "Own units if there is one feature, else SDs",
+    "sd": "Standard deviations",
+    "raw": "Each feature's own units",
+}
+_RANGE_STOPS = 81
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A model of the visitor's data, with its results cached."""
+
+    workspace: Workspace
+    model: Model
+    ends: tuple[float | None, float | None]  # of the slider, where the visitor has set them
+
+    @property
+    def cache(self) -> Cache:
+        options = repr(self.model.options)
+        return self.workspace.cache(self.model.method.name, options, self.ends)
+
+    @property
+    def values(self) -> Floats:
+        return self.cache("values").get(self._values)
+
+    def survey(self, values: Floats | None = None) -> Survey:
+        """At the given values, or at all the slider's."""
+        at = self.values if values is None else values
+        return self.cache("survey", at.tobytes()).get(
+            lambda: survey.survey(self.model, at, self.workspace.folding),
+            f"Fitting {self.model.method.label}",
+        )
+
+    def survey_at(self, value: float) -> tuple[Survey, int]:
+        """A survey that holds the value, and the value's index in it."""
+        at = self.survey(None if value in self.values else np.array([value]))
+        return at, int(np.flatnonzero(at.values == value)[0])
+
+    def curves(self, feature: str, values: Floats) -> Curves:
+        return self.cache("curves", feature, values.tobytes()).get(
+            lambda: survey.curves(self.model, values, feature), "Tracing the curve"
+        )
+
+    def frames(self, feature: str | None, values: Floats) -> Frames:
+        return Frames(self.survey(values), self.curves(feature, values) if feature else None)
+
+    def show(
+        self, name: str, feature: str | None, build: Callable[[Frames, Frames], Scene], *key: Any
+    ) -> float:
+        """Draw `build(whole, at)` with the method's slider, and return the slider's value."""
+
+        def scene(*typed: float) -> Scene:
+            whole = self.frames(feature, self.values)
+            return build(whole, self.frames(feature, np.array(typed)) if typed else whole)
+
+        # Fit first, so that each step shows its own progress.
+        self.frames(feature, self.values)
+        return next(iter(live.show(name, self.cache(feature, *key), scene, scene)), 0.0)
+
+    def _values(self) -> Floats:
+        if not self.model.method.parameter:
+            return np.zeros(1)
+        default = np.sort(self.model.default_values())
+        if any(self.ends):
+            low, high = self.ends[0] or default[0], self.ends[1] or default[-1]
+            return stops(np.geomspace(low, high, _RANGE_STOPS))
+        # Rounding must not pull the last λ below the one that zeroes every LASSO slope.
+        default[-1] *= 1.006
+        return stops(default)
+
+
+def choose_method(default: str = "lwlr") -> Method:
+    labels = {name: method.label for name, method in METHODS.items()}
+    name = widgets.segments("method", "Method", labels, default, label_visibility="collapsed")
+    settings.show_in_address("method", name)
+    return METHODS[name]
+
+
+def choose_model(workspace: Workspace, method: Method) -> Choice:
+    """Draw the method's options. Meant for a horizontal container."""
+    options: dict[str, Any] = {}
+    if "kernel" in method.options:
+        options["kernel"] = widgets.select(
+            "kernel",
+            "Kernel",
+            {name: f"{label} kernel" for name, label in _KERNELS.items()},
+            "gaussian",
+            label_visibility="collapsed",
+            width=185,
+        )
+        settings.show_in_address("kernel", options["kernel"])
+    ends: tuple[float | None, float | None] = (None, None)
+    with st.popover("Options"):
+        if "kernel" in method.options:
+            st.caption(_ABOUT_KERNELS)
+        options |= _shared_options(method)
+        if method.parameter:
+            settings.alias(f"{method.name}_value", method.parameter.name)
+            ends = _slider_ends(method)
+    model = workspace.cache("model", method.name, repr(options))
+    return Choice(workspace, model.get(lambda: Model(workspace.problem, method, options)), ends)
+
+
+def choose_feature(workspace: Workspace) -> str | None:
+    """The feature to draw the fit along. Meant for a horizontal container."""
+    problem = workspace.problem
+    numbers = problem.varying_numbers
+    if len(numbers) < 2:
+        return next(iter(numbers), None)
+    default = problem.powers.feature if problem.powers else problem.leading_number
+    options = {name: f"Along {name}" for name in numbers}
+    default = default if default in options else numbers[0]
+    return widgets.select(
+        "along", "Draw the fit along", options, default, label_visibility="collapsed", width=220
+    )
+
+
+def toolbar() -> Any:
+    return st.container(horizontal=True, vertical_alignment="center")
+
+
+def _shared_options(method: Method) -> dict[str, Any]:
+    """Only those that differ from the library's defaults."""
+    options: dict[str, Any] = {}
+    if "standardize" in method.options and method.linear:
+        if not widgets.toggle("standardize", "Standardise the features before the penalty", True):
+            options["standardize"] = False
+    elif "standardize" in method.options:
+        scaling = widgets.select("distance", "Measure distance in", _SCALINGS, "auto")
+        if scaling != "auto":
+            options["standardize"] = scaling == "sd"
+    if "intercept" in method.options and not widgets.toggle("intercept", "Fit an intercept", True):
+        options["intercept"] = False
+    return options
+
+
+def _slider_ends(method: Method) -> tuple[float | None, float | None]:
+    def parse(text: str) -> float | None:
+        return settings.parse_number(text, 1e-100, 1e100) if text.strip() else None
+
+    low, high = (
+        parse(
+            widgets.text(
+                f"{method.name}_{end}", f"Slider {label}", "", parse, placeholder="From the data"
+            )
+        )
+        for end, label in (("from", "starts at"), ("to", "ends at"))
+    )
+    if low and high and low >= high:
+        notice("The slider must start below its end, so its range comes from the data.")
+        return None, None
+    return low, high

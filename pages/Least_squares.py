@@ -1,0 +1,23 @@
+import streamlit as st
+
+from linreg.methods import METHODS
+from linreg.ui import least_squares
+from linreg.ui.models import choose_feature, choose_model, toolbar
+from linreg.ui.page import page
+from linreg.ui.sidebar import choose_data
+from linreg.ui.takeaway import takeaway
+
+with page("Least squares", "The line with the smallest squared errors, and how far to trust it."):
+    workspace = choose_data()
+    with toolbar():
+        level = least_squares.choose_level()
+        choice = choose_model(workspace, METHODS["ols"])
+        feature = choose_feature(workspace)
+    analysis = least_squares.analyse(choice, level)
+    least_squares.charts(choice, analysis, feature)
+    st.header("Coefficients")
+    least_squares.tables(analysis)
+    st.latex(choice.model.method.objective)
+    st.header("Leave rows out")
+    least_squares.leave_rows_out(choice, analysis)
+    takeaway(choice, 0.0, (f"print(fit.term_table({level}))", "print(fit.model_table())"))

@@ -1,0 +1,25 @@
+from functools import partial
+
+import streamlit as st
+
+from linreg.figures.views import local_scene
+from linreg.methods import METHODS
+from linreg.ui.local import bandwidths_side_by_side, neighbourhood
+from linreg.ui.models import choose_feature, choose_model, toolbar
+from linreg.ui.page import page
+from linreg.ui.sidebar import choose_data
+from linreg.ui.takeaway import takeaway
+
+with page("Local regression", "A new line at every point, fitted mostly to the rows near it."):
+    workspace = choose_data()
+    with toolbar():
+        choice = choose_model(workspace, METHODS["lwlr"])
+        feature = choose_feature(workspace)
+    k = choice.show("local", feature, partial(local_scene, choice.model))
+    st.latex(choice.model.method.objective)
+    if feature:
+        st.header("Point at the curve")
+        neighbourhood(choice, feature, k)
+        st.header("Bandwidths side by side")
+        bandwidths_side_by_side(choice, feature)
+    takeaway(choice, k)
