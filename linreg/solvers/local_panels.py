@@ -5,6 +5,8 @@ of a panel and interpolated. A panel whose series has not converged is halved, a
 sparse one are solved one by one.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts2, chebvander
 
@@ -15,7 +17,7 @@ from linreg.solvers.local_line import Line, Neighbours, run_starts
 from linreg.solvers.local_sample import RELIANCE, VALUE
 from linreg.solvers.local_windows import Windows
 
-_DEGREE = 19
+_DEGREE = 23
 _NODES = chebpts2(_DEGREE + 1)
 _CROWDED = 40
 _TOLERANCE = 1e-11  # of y's standard deviation, or relative for the other fields
@@ -61,14 +63,19 @@ def _series(
     """Chebyshev coefficients (panels, fields, rates, degree + 1), and which panels converged."""
     half = (high - low)[:, None] / 2
     nodes = low[:, None] + half * (1 + _NODES)
-    near = windows.line.around(nodes.ravel())
-    found = _solve(windows, near, rates, fields)
+    found = windows.solve_panels(nodes, rates, fields)
+    hard = np.isnan(found[VALUE]).any(axis=(0, 2))
+    near = windows.line.around(nodes[hard].ravel())
+    found[:, :, hard] = _solve(windows, near, rates, fields).reshape(
+        fields, len(rates), hard.sum(), len(_NODES)
+    )
     found[VALUE] -= windows.line.y_centre
     found[RELIANCE:] = np.log(np.maximum(found[RELIANCE:], 1e-300))
     # Weights relative to the nearest row have a kink wherever that row changes; plain ones do not.
-    found[RELIANCE : RELIANCE + 1] += np.outer(rates, near.nearest**2)
+    to_plain = np.multiply.outer(rates, near.nearest.reshape(-1, len(_NODES)) ** 2)
+    found[RELIANCE : RELIANCE + 1, :, hard] += to_plain
     values = found.reshape(-1, *nodes.shape).transpose(1, 2, 0)
-    series = np.linalg.solve(chebvander((nodes - low[:, None]) / half - 1, _DEGREE), values)
+    series: Any = np.linalg.solve(chebvander((nodes - low[:, None]) / half - 1, _DEGREE), values)
     series = series.transpose(0, 2, 1).reshape(len(low), fields, len(rates), -1)
     allowed = _TOLERANCE * (1 + 1e-3 * np.abs(series[..., 0]))
     line = windows.line
@@ -102,7 +109,7 @@ def _interpolate(
             low, high = queries[starts[panel]], queries[stops[panel] - 1]
             t[span] = (queries[block][span] - low) / ((high - low) / 2) - 1
         basis = chebvander(t, _DEGREE).T
-        found = np.zeros((flat.shape[1], len(t)))
+        found: Floats = np.zeros((flat.shape[1], len(t)))
         for panel, span in zip(panels, spans, strict=True):
             np.matmul(flat[panel], basis[:, span], out=found[:, span])
         found = found.reshape(len(out), len(which), -1)

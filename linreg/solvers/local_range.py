@@ -9,7 +9,7 @@ from linreg.solvers.local_sample import Sample
 _FEWEST, _MOST = 40, 65
 _PROBES = 48
 _SAMPLED_ROWS = 20_000
-_FINEST = 1 / 2048  # of one feature's spread: no chart shows finer detail
+_FINEST = 1 / 1500  # of one feature's spread: no chart shows finer detail
 
 
 def bandwidth_range(sample: Sample) -> Floats:
@@ -34,7 +34,7 @@ def _on_a_line(sample: Sample) -> tuple[float, float]:
     spread = min(2 * (distinct[-1 - quarter] - distinct[quarter]), x[-1] - x[0])
     # Tied rows are averaged however small k is, so with ties the range goes below their spacing.
     low = spread * max(0.6 / len(x), 0.2 / len(distinct))
-    return max(low if sample.gaussian else low / 4, spread * _FINEST), x[-1] - x[0]
+    return max(low, spread * _FINEST) / (1 if sample.gaussian else 4), x[-1] - x[0]
 
 
 def _in_space(sample: Sample) -> tuple[float, float]:

@@ -14,7 +14,8 @@ from linreg.solvers.local_line import Line, Neighbours, power_sums
 from linreg.solvers.local_sample import VARIANCE
 
 _RUN_LENGTH = 0.25  # in units of the kernel's length
-_CELLS = 2**17
+_STEPS = 100
+_CELLS = 2**19
 _BLOCK = 2**13
 # The five sums are of W, Wy, Wd, Wdy and Wd², where d is the distance back from the latest row.
 _POWER, _MASS = np.array([0, 0, 1, 1, 2]), np.array([0, 1, 0, 1, 0])
@@ -34,33 +35,46 @@ class _Side:
         ends_run[wanted] = True
         ends = np.flatnonzero(ends_run[: wanted.max() + 1])
         starts = np.append(0, ends[:-1] + 1)
-        self.x, self.fastest = x[ends], fastest
-        self.runs = np.searchsorted(ends, wanted)
-        back = self.x.repeat(ends + 1 - starts) - x[: ends[-1] + 1]
+        back = x[ends].repeat(ends + 1 - starts) - x[: ends[-1] + 1]
         longest = back.max() * fastest
         self._terms = next(r for r in range(1, 30) if longest**r < 1e-17 * factorial(r))
-        self._powers = power_sums(masses, back * fastest, starts, self._terms + 2 if longest else 1)
+        powers = power_sums(masses, back * fastest, starts, self._terms + 2 if longest else 1)
+
+        steps = int(np.clip(np.sqrt(len(ends)) / 4, 2, _STEPS))
+        lanes = -(-len(ends) // steps)
+        # The last lane is filled up with repeats of the last run, which nothing reads.
+        layout = np.arange(steps * lanes).reshape(lanes, steps).T.clip(max=len(ends) - 1)
+        self.x, self._powers = x[ends[layout]], powers.take(layout.ravel(), axis=2)
+        self._gaps = self.x - x[ends[(layout - 1).clip(min=0)]]
+        self._fastest = fastest
+        lane, step = np.divmod(np.searchsorted(ends, wanted), steps)
+        self.places = step * lanes + lane
 
     def sums(self, rates: Floats) -> Floats:
         """(5, rates, runs): the sums over all rows up to the end of each run."""
-        sums = np.zeros((5, len(rates), len(self.x)))
+        sums = np.empty((5, len(rates), self.x.size))
         if len(self._powers) == 1:
-            sums[:2] = self._powers[0, :, None]
+            sums[:2], sums[2:] = self._powers[0, :, None], 0
         else:
             factorials = [float(factorial(r)) for r in range(self._terms)]
-            series = np.vander(-rates / self.fastest, self._terms, increasing=True) / factorials
+            series = np.vander(-rates / self._fastest, self._terms, increasing=True) / factorials
             for one, power, mass in zip(sums, _POWER, _MASS, strict=True):
                 powers = self._powers[power : power + self._terms, mass]
-                np.matmul(series / self.fastest**power, powers, out=one)
-        _accumulate(sums, self.x, rates[:, None])
+                np.matmul(series / self._fastest**power, powers, out=one)
+        _accumulate(
+            sums.reshape(5, len(rates), *self.x.shape), self._gaps, self.x[-1], rates[:, None]
+        )
         return sums
 
 
 def _moved(sums: Floats, distance: Floats, factor: Floats) -> Floats:
     """The sums seen from `distance` further on, with their weights multiplied by `factor`."""
     moved = sums * factor
-    moved[4] += distance * (2 * moved[2] + distance * moved[0])
+    before = moved[2].copy()
     moved[2:4] += distance * moved[:2]
+    before += moved[2]
+    before *= distance
+    moved[4] += before
     return moved
 
 
@@ -68,21 +82,27 @@ def _decay(exponent: Floats) -> Floats:
     return np.exp(exponent.clip(-300.0, 0.0))
 
 
-def _accumulate(sums: Floats, x: Floats, rates: Floats) -> None:
-    """Turn each run's own sums into running sums, in place: pairs first, then pairs of pairs."""
-    if len(x) > 1:
-        _carry(sums[..., :-1:2], sums[..., 1::2], x[1::2] - x[:-1:2], rates)
-        odd = sums[..., 1::2].copy()
-        _accumulate(odd, x[1::2], rates)
-        sums[..., 1::2] = odd
-        _carry(odd, sums[..., 2::2], x[2::2] - x[1:-1:2], rates)
+def _accumulate(sums: Floats, gaps: Floats, ends: Floats, rates: Floats) -> None:
+    """Turn the runs' own sums (5, rates, steps, lanes) into running sums, in place.
 
-
-def _carry(source: Floats, target: Floats, gaps: Floats, rates: Floats) -> None:
-    size = max(_BLOCK // len(rates), 1)
-    for start in range(0, len(gaps), size):
-        block = slice(start, min(start + size, len(gaps)))
-        target[..., block] += _moved(source[..., block], gaps[block], _decay(-rates * gaps[block]))
+    A lane holds consecutive runs, so that one step advances all the lanes together. `gaps`
+    are the distances from the run before, and `ends` the x at which each lane ends.
+    """
+    decays = [_decay(-rates * gap) for gap in gaps]
+    totals = sums[:, :, 0]
+    for step in range(1, len(gaps)):
+        totals = _moved(totals, gaps[step], decays[step])
+        totals += sums[:, :, step]
+    reach = 1
+    while reach < len(ends):
+        apart = ends[reach:] - ends[:-reach]
+        totals[..., reach:] += _moved(totals[..., :-reach], apart, _decay(-rates * apart))
+        reach *= 2
+    running = np.zeros_like(totals)
+    running[..., 1:] = totals[..., :-1]
+    for step in range(len(gaps)):
+        sums[:, :, step] += _moved(running, gaps[step], decays[step])
+        running = sums[:, :, step]
 
 
 def fill(out: Floats, line: Line, near: Neighbours, rates: Floats) -> None:
@@ -93,10 +113,10 @@ def fill(out: Floats, line: Line, near: Neighbours, rates: Floats) -> None:
     right = _Side(-x[::-1], line.masses[:, ::-1], len(x) - 1 - near.right, fastest)
     anchor_x, anchor_masses, second = x[near.anchor], line.masses[:, near.anchor], near.second
     sides = (
-        (left, anchor_x - left.x[left.runs], second - near.to_left),
-        (right, -right.x[right.runs] - anchor_x, second - near.to_right),
+        (left, anchor_x - left.x.take(left.places), second - near.to_left),
+        (right, -right.x.take(right.places) - anchor_x, second - near.to_right),
     )
-    for some in row_blocks(len(rates), max(len(left.x), len(right.x)), _CELLS):
+    for some in row_blocks(len(rates), max(left.x.size, right.x.size), _CELLS):
         # Squared weights are the weights at twice the rate.
         both = np.append(rates[some], 2 * rates[some]) if with_variance else rates[some]
         running = left.sums(both), right.sums(both)
@@ -104,7 +124,7 @@ def fill(out: Floats, line: Line, near: Neighbours, rates: Floats) -> None:
         for block in row_blocks(len(second), len(both), _BLOCK):
             behind, sums = (
                 _moved(
-                    table.take(side.runs[block], axis=2),
+                    table.take(side.places[block], axis=2),
                     distance[block],
                     _decay(both[:, None] * lead[block]) * np.isfinite(lead[block]),
                 )

@@ -20,6 +20,7 @@ _STAND_INS = chebpts1(20)
 _POWERS = np.vander(_STAND_INS, increasing=True).T
 _CROWDED = 400
 _NEGLIGIBLE = 42.0
+_REACH = 9.0  # in units of k
 _KEPT_POINTS = 2**21
 _CELLS = 2**14
 
@@ -103,6 +104,41 @@ class Windows:
                     fields,
                     skip_own,
                 )
+        return out
+
+    def solve_panels(self, nodes: Floats, rates: Floats, fields: int) -> Floats:
+        """(fields, rates, panels, nodes), with the reliance for plain, not relative, weights.
+
+        The nodes of a panel lie within 4k, and the values of k within a factor of 2, so they all
+        share one window. That is several times quicker than `solve`, but right only where rows
+        are spread well across the kernel. Elsewhere the result is NaN.
+        """
+        k = np.sqrt(0.5 / rates)
+        width = 2 ** np.floor(np.log2(k.min() * (1 if fields > VARIANCE else 2)))
+        points, centres = self._points(width), nodes[:, nodes.shape[1] // 2]
+        first = np.searchsorted(points.base, nodes[:, 0] - _REACH * k.max() - width)
+        length = np.max(np.searchsorted(points.base, nodes[:, -1] + _REACH * k.max()) - first)
+        first = np.minimum(first, len(points.base) - length)
+        sums = np.empty((len(rates), *nodes.shape, 8 if fields > VARIANCE else 5))
+        for block in row_blocks(len(nodes), nodes.shape[1] * length):
+            window = first[block, None] + np.arange(length)
+            u = points.base[window] - centres[block, None] + points.offset[window]
+            count, total = points.masses[:, window]
+            columns = np.stack([count, total, count * u, total * u, count * u * u], axis=-1)
+            squares = u[:, None] - (nodes[block] - centres[block, None])[..., None]
+            np.square(squares, out=squares).clip(0.0, 150 / rates.min(), out=squares)
+            weights = np.empty_like(squares)
+            for found, rate in zip(sums[:, block], rates, strict=True):
+                np.exp(np.multiply(squares, -rate, out=weights), out=weights)
+                found[..., :5] = weights @ columns
+                if fields > VARIANCE:
+                    found[..., 5:] = weights.clip(1e-150, 1.0) ** 2 @ columns[..., ::2]
+        sums = np.moveaxis(sums, -1, 0)
+        w, _, wu, _, wuu = sums[:5]
+        spread_well = (w > 0.1) & (w * wuu - wu**2 > 0.01 * (k[:, None, None] * w) ** 2)
+        sums[:, ~spread_well] = np.nan
+        out = np.empty((fields, *w.shape))
+        self.line.solve(out, nodes, centres[:, None], np.zeros(2), np.zeros(1), sums)
         return out
 
     def _points(self, width: float) -> _Points:
