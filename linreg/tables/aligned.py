@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linreg.tables.cells import VALUES, look, matches
-from linreg.tables.grid import joined
+from linreg.tables.grid import end_of_quotes, joined
 
 _SAMPLE_LINES, _SAMPLE_BYTES = 5000, 2**18
 _TAB, _SPACE = b"\t "
@@ -32,10 +32,10 @@ def aligned_to_tabs(data: bytes) -> bytes:
             return _text(_split_at(_lines(data), cuts))
     if b"#" in data:  # the # before a commented header is not a cell of its own
         data = re.sub(rb"(?m)^ *#[ \t]+", "#\xa0".encode(), data)
-    if b'"' not in data:
-        return _split_plain_words(data)
-    lines = pc.ascii_trim_whitespace(_lines(data))
-    return _text(pc.utf8_rtrim(pc.replace_substring_regex(lines, _SPACED_WORD, "\\1\t"), "\t"))
+    end = end_of_quotes(data)
+    lines = pc.ascii_trim_whitespace(_lines(data[:end]))
+    quoted = pc.utf8_rtrim(pc.replace_substring_regex(lines, _SPACED_WORD, "\\1\t"), "\t")
+    return _text(quoted) + _split_plain_words(data[end:])
 
 
 def _lines(data: bytes) -> pa.Array:

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linreg.arrays import Bools, Floats
-from linreg.tables.cells import MISSING_VALUES, among, blanked, mask, matches, spread
-from linreg.tables.dates import read_dates
+from linreg.tables.cells import MISSING, MISSING_VALUES, among, blanked, mask, matches, spread
+from linreg.tables.dates import numbered_dates, read_dates
 from linreg.tables.labels import read_labels
 from linreg.tables.notes import Notes, listing, quoted
 from linreg.tables.numerals import MARKS, doubtful_example, plain_numbers, read_numbers
@@ -52,7 +52,12 @@ class ColumnReader:
         if kind == "category":
             return self._labels(cells, name)
         values = self._as_values(cells, name, forced=kind == "number")
-        return self._labels(cells, name) if values is None else values
+        if values is None:
+            return self._labels(cells, name)
+        if not kind and values.dtype.kind == "f" and (dates := numbered_dates(values, name)):
+            self.notes.about(name, *dates.remarks)
+            return dates.values
+        return values
 
     def _as_values(self, cells: pa.Array, name: str, forced: bool) -> np.ndarray | None:
         """The column as numbers or dates, or None if it holds labels."""
@@ -65,7 +70,8 @@ class ColumnReader:
             known = cells.drop_null()
             sample = known.take(spread(len(known), _SAMPLE_CELLS))
             if not forced and not matches(sample, "[0-9０-９]").any():
-                return None
+                only_missing = (among(written, MISSING) | mask(written.is_null())).all()
+                return np.full(len(cells), np.nan) if only_missing else None
             if not forced and not self._may_be_numbers(sample):
                 return self._dates(cells, sample, name)
             numbers = read_numbers(cells, self.decimal)

@@ -1,14 +1,18 @@
 """Dates and times in the usual spellings, with the order of day and month told from the column."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linreg.arrays import Floats
 from linreg.tables.cells import DATE, MONTHS, mask, matches
 
 _NO_DATE = np.datetime64("NaT", "us")
+_DAY_ZERO = np.datetime64("1899-12-30", "us")
+_DATE_NAME = re.compile(r"(?i)(?:^|[\W_])(?:date|datum|fecha|when|timestamp)$|^date[\W_]|日期$")
 _YEAR_AND_MONTH = r"^((?:1[89]|20)\d\d)-(0[1-9]|1[0-2])$"
 
 
@@ -31,6 +35,22 @@ def read_dates(cells: pa.Array) -> Dates:
         pc.replace_substring_regex(encoded.dictionary, _YEAR_AND_MONTH, r"\1-\2-01")
     )
     return Dates(np.append(dates.values, _NO_DATE)[encoded.indices.fill_null(-1)], dates.remarks)
+
+
+def numbered_dates(values: Floats, name: str) -> Dates | None:
+    """Under a name that says date, a spreadsheet's day numbers such as 45306, or 20240115."""
+    if not _DATE_NAME.search(name):
+        return None
+    known = values[~np.isnan(values)]
+    if len(known) and ((known >= 20_000) & (known < 73_000)).all():  # 1954 to 2099
+        times = _DAY_ZERO + np.round(values * 86_400).astype("timedelta64[s]")
+        return Dates(times, ["numbers were read as a spreadsheet's dates"])
+    if len(known) and ((known > 1800_00_00) & (known < 2100_00_00)).all():
+        digits = pa.array(values, from_pandas=True).cast(pa.string())
+        dates = read_dates(pc.replace_substring_regex(digits, r"^(....)(..)", r"\1-\2-")).values
+        if (~np.isnat(dates)).sum() == len(known):
+            return Dates(dates, ["numbers were read as year, month and day"])
+    return None
 
 
 def _spelled_dates(cells: pa.Array) -> Dates:

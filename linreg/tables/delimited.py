@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from linreg.errors import LinregError
 from linreg.tables.aligned import aligned_to_tabs
 from linreg.tables.cells import VALUES, Look, look, matches
-from linreg.tables.grid import Grid, split_cells
+from linreg.tables.grid import Grid, end_of_quotes, split_cells
 from linreg.tables.notes import Notes
 from linreg.tables.source import check_shape
 
@@ -152,11 +152,9 @@ def _score(rows: list[list[str]]) -> float:
 
 def _checked_quotes(data: bytes, separator: str) -> bytes:
     """Refuse a quote that would swallow rows, and drop the spaces before opening quotes."""
-    if b'"' not in data:
+    if not (end := end_of_quotes(data)):
         return data
     mark = f"\\x{ord(separator):02x}"
-    end = data.find(b"\n", data.rfind(b'"'))  # often only the names are quoted
-    end = len(data) if end < 0 else end
     text = pa.array([memoryview(data)[:end]], pa.large_binary())
     if separator != " " and any(
         data.find(f'{s} "'.encode(), 0, end) >= 0 for s in (separator, " ")

@@ -62,6 +62,12 @@ class _OddRows:
         return joined(pc.binary_join_element_wise(lines, padding, "\n", ""), "")
 
 
+def end_of_quotes(data: bytes) -> int:
+    """Where the last line with a quote ends. Often only the names need the slower handling."""
+    last = data.rfind(b'"')
+    return 0 if last < 0 else max(data.find(b"\n", last), 0) or len(data)
+
+
 def joined(texts: pa.Array, between: str) -> pa.Buffer:
     return pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), between)[0].as_buffer()
 

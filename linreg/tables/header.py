@@ -93,7 +93,8 @@ class Shape:
     def is_units(self, row: Row) -> bool:
         words = self.words(row)
         units = sum(bool(_UNIT.fullmatch(word)) for word in words)
-        return not self.values(row) and 2 * units >= max(len(words), 1)
+        dashes = set(row.cells) <= {"", "-", "–", "—"} and row.filled >= len(self.typed)
+        return dashes or (not self.values(row) and 2 * units >= max(len(words), 1))
 
 
 def guess_header(shape: Shape, aligned: bool) -> int:

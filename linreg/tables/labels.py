@@ -18,7 +18,7 @@ def read_labels(cells: pa.Array, name: str, notes: Notes) -> pd.Categorical:
     absent = _missing_labels(written, name, notes)
     labels = blanked(unguard(written), absent)
     if not mask(pc.string_is_ascii(written)).all():  # macOS stores accents apart from letters
-        labels = pa.array(labels.to_pandas().str.normalize("NFC")).cast(pa.string())
+        labels = pa.array(labels.to_pandas().str.normalize("NFC"), pa.string())
     keys = pc.replace_substring_regex(pc.utf8_lower(labels), _SPACES, "").dictionary_encode()
     group = keys.indices.fill_null(-1).to_numpy()
 

@@ -14,7 +14,8 @@ from linreg.tables.header import Row, Shape, guess_header, is_group_row, judge
 from linreg.tables.names import join_rows, uncommented
 from linreg.tables.notes import Notes, counted, listing, numbered, quoted
 
-_RULE = r"^(?:[-=_+:|*~─━┼ ]{3,}|```\w*)$"
+_STROKES = "-=_+:|*~─━┼ "
+_RULE = rf"^(?:[{_STROKES}]{{3,}}|```\w*)$"
 _FOOT_ROWS = 50
 _CHECKED_ROWS = 2000
 
@@ -87,10 +88,9 @@ def _without_rules(grid: Grid, rows: Ints, notes: Notes) -> Ints:
     drawn = np.zeros(len(rows), bool)
     for j in range(min(len(grid.columns), 2)):
         drawn |= matches(grid.cells(j, rows), _RULE)
-    for j in range(len(grid.columns) if drawn.any() else 0):
-        drawn[drawn] = ~matches(grid.cells(j, rows[drawn]), r"[^-=_+:|*~─━┼ ]") | matches(
-            grid.cells(j, rows[drawn]), "^```"
-        )
+    for j in range(len(grid.columns)):
+        if drawn.any():
+            drawn[drawn] = ~matches(grid.cells(j, rows[drawn]), f"^[{_STROKES}]*[^{_STROKES}`]")
     notes.left_out(rows[drawn] + 1, "a drawn line")
     return rows[~drawn]
 
@@ -137,7 +137,8 @@ def _without_comments(grid: Grid, shape: Shape, rows: Ints, notes: Notes) -> Int
     marked = matches(first, "^(#|//)")
     if not marked.any():
         return rows
-    marked &= ~among(first, MISSING) & ~matches(first, "^#+$") | (grid.filled[rows] == 1)
+    # #N/A and the ##### of a narrow column stand for values.
+    marked &= ~among(first, MISSING) & (~matches(first, "^#+$") | (grid.filled[rows] == 1))
     if 0 not in shape.typed:
         # Among labels, #1 and #ff0000 are labels too.
         marked &= matches(first, "^(#|//)[ \xa0]") | (grid.filled[rows] == 1)
@@ -150,6 +151,8 @@ def _without_comments(grid: Grid, shape: Shape, rows: Ints, notes: Notes) -> Int
 def _first_table(grid: Grid, shape: Shape, rows: Ints, notes: Notes) -> Ints:
     """Stop where, after an empty row, other names start another table."""
     gaps = np.flatnonzero(np.diff(rows) > 1)[:_CHECKED_ROWS] + 1
+    if len(gaps) > max(len(rows) / 3, 1):  # the table is double-spaced
+        return rows
     gaps = gaps[gaps < len(rows) - 1]
     for gap, row in zip(gaps, judge(grid, rows[gaps]), strict=True):
         if row.filled == 1 and not shape.fits(row) and gap < len(rows) - 2:
@@ -207,11 +210,9 @@ def _lacks_first_name(grid: Grid, header: int, rows: Ints, used: list[int]) -> b
 
 def _check_long_rows(grid: Grid, header: int, rows: Ints, used: list[int]) -> None:
     """Refuse a row with cells to spare: there is no telling which of its values moved."""
-    lengths = grid.lengths[rows]
-    usual = int(np.ceil(np.median(lengths)))
-    expected = grid.lengths[header - 1] if header else usual
-    for j in (j for j in used if j >= expected):
-        row = rows[mask(grid.cells(j, rows).is_valid())][0]
+    expected = grid.lengths[header - 1] if header else int(np.ceil(np.median(grid.lengths[rows])))
+    if beyond := [j for j in used if j >= expected]:
+        row = rows[mask(grid.cells(beyond[0], rows).is_valid())][0]
         raise LinregError(
             f"Row {row + 1} has {grid.lengths[row]} cells where {expected} are expected"
             f"{f', as in row {header}' if header else ''}. Check the separator and the header row, "

@@ -33,6 +33,8 @@ def _read(data: bytes, notes: Notes) -> tuple[list[str], list[pa.Array], list[in
     unusable = {field.name for field in schema if not _usable(field)}
     if unusable:
         notes.add(f"Left out {listing(sorted(unusable))}: not a plain column of values.")
+    if zoned := [field.name for field in schema if getattr(field.type, "tz", None)]:
+        notes.add(f"In {listing(zoned)}, times were converted to UTC.")
     fields = [field for field in schema if field.name not in unusable]
     wanted = list(dict.fromkeys(field.name for field in fields))
     # As a dictionary, a long text that repeats is measured before it is multiplied.

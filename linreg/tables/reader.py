@@ -77,7 +77,7 @@ def read_table(
     doubt_marks = options.separator not in (None, ",", WHITESPACE) or decimal == ","
     reader = ColumnReader(decimal or ".", _listed(missing), notes, doubt_marks)
     frame = _frame(reader, names, columns, stored | kinds)
-    if not kinds and not any(dtype.kind == "f" for dtype in frame.dtypes):
+    if not kinds and not any(c.dtype.kind == "f" and c.count() for _, c in frame.items()):
         where = f"The sheet {quoted(options.sheet)}" if sheets else "The file"
         raise LinregError(
             f"{where} has no column of numbers, only text or dates in {listing(names)}. "

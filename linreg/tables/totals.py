@@ -6,16 +6,17 @@ from linreg.arrays import Floats, Ints
 from linreg.tables.cells import Look, matches
 from linreg.tables.grid import Grid
 from linreg.tables.layout import Layout
-from linreg.tables.notes import Notes, numbered
+from linreg.tables.notes import Notes
 from linreg.tables.numerals import read_numbers
 
 _SUM = (
     r"(?i)^(?:(?:sub-?)?tota(?:ls?|le|al|ux)\b|(?:sum|summe|suma|somme|all|overall)\W*$"
     r"|(?:ins)?gesamt|итого|всего|[合总小共]\s*[计計]|全\s*国)|\b(?:sub)?totals?\W*$"
 )
+_MEAN = r"(?i)^(?:mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|平均值?)\W*$"
 _STATISTIC = (
-    r"(?i)^(?:mean|average|avg|mittelwert|moyenne|promedio|平均值?|median|min(?:imum)?"
-    r"|max(?:imum)?|count|sd|std|st(?:andard|d)?\.? ?dev(?:iation)?)\W*$"
+    r"(?i)^(?:median|min(?:imum)?|max(?:imum)?|count|n|variance|s[de]|std"
+    r"|st(?:andard|d)?\.? ?dev(?:iation)?)\W*$"
 )
 _LABEL_COLUMNS, _NUMBER_COLUMNS, _LAST_ROWS = 3, 20, 10
 _ROUNDING = 0.005
@@ -24,38 +25,52 @@ _ROUNDING = 0.005
 def without_totals(grid: Grid, layout: Layout, decimal: str, notes: Notes) -> Ints:
     """The rows of the layout, less those that sum up others."""
     rows, typed = layout.rows, layout.shape.typed
-    sums, statistics, misplaced = np.zeros((3, len(rows)), bool)
+    sums, means, others, misplaced = labels = np.zeros((4, len(rows)), bool)
     for j in layout.columns[:_LABEL_COLUMNS]:
         cells = grid.cells(j, rows)
-        found = matches(cells, _SUM)
-        sums |= found
-        statistics[-_LAST_ROWS:] |= (named := matches(cells[-_LAST_ROWS:], _STATISTIC))
-        if j in typed:
-            misplaced |= found
-            misplaced[-_LAST_ROWS:] |= named
+        found = np.zeros((3, len(rows)), bool)
+        found[0] = matches(cells, _SUM)
+        found[1:, -_LAST_ROWS:] = [matches(cells[-_LAST_ROWS:], p) for p in (_MEAN, _STATISTIC)]
+        labels[:3] |= found
+        if j in typed:  # among numbers or dates, such a word is no label of a real row
+            misplaced |= found[0] | found[1]
+    # Max is also a name, so it counts only in the block of summaries that ends the table.
+    others &= np.logical_and.accumulate((sums | means | others)[::-1])[::-1]
     first = grid.cells(layout.columns[0], rows)
     unlabelled = len(rows) > 3 and first.null_count == 1 and not first[-1].is_valid
     numeric = [j for j in layout.columns if typed.get(j) is Look.NUMBER][:_NUMBER_COLUMNS]
-    if not numeric or not (sums.any() or statistics.any() or unlabelled):
+    if not numeric or not (sums.any() or means.any() or unlabelled):
         return rows
 
     values = np.column_stack([read_numbers(grid.cells(j, rows), decimal).values for j in numeric])
-    labelled = sums | statistics
-    plain = ~labelled
+    plain = ~(sums | means | others)
     plain[-1] &= not unlabelled
-    drop = misplaced | (sums & _adds_up(values, plain))
-    if unlabelled and not labelled[-1]:
-        drop[-1] = _agree(values[-1:], np.nansum(values[plain], axis=0), 1e-9, share=1)[0]
-    if statistics.any() and plain.sum() > 1:
-        for summary in _summaries(values[plain]):
-            drop[statistics] |= _agree(values[statistics], summary, 4 * _ROUNDING, share=0.5)
+    with np.errstate(all="ignore"):
+        total = np.nansum(values[plain], axis=0)
+        drop = misplaced | (sums & _adds_up(values, plain))
+        if plain.sum() > 1:
+            mean = total / np.isfinite(values[plain]).sum(axis=0)
+            drop[means] |= _agree(values[means], mean, 4 * _ROUNDING, share=0.5)
+        if sums[-1] and sums.sum() == 1:
+            drop[-1] |= np.isnan(values[-1]).all() or _dwarfs(values[-1], values[plain], total)
+        elif unlabelled:
+            drop[-1] |= _agree(values[-1:], total, 1e-9, share=1)[0]
+    if drop[-_LAST_ROWS:].any():
+        drop |= others
     notes.left_out(rows[drop] + 1, "a total or other summary of the rows")
-    if labelled[-1] and not drop[-1] and labelled.sum() - drop.sum() == 1:
+    doubtful = np.flatnonzero((sums | means) & ~drop)
+    if len(doubtful) == 1 and doubtful[0] in (0, len(rows) - 1):
         notes.add(
-            f"Kept {numbered('row', rows[-1:] + 1)} of the file as data: "
+            f"Kept row {rows[doubtful[0]] + 1} of the file as data: "
             "it is labelled like a total, but its numbers do not sum up the other rows."
         )
     return rows[~drop]
+
+
+def _dwarfs(row: Floats, values: Floats, total: Floats) -> bool:
+    """Whether a row is about all others together or more, as when only the top ten are listed."""
+    large = (row >= 0.9 * total) & (total > 0) & ~(values < 0).any(axis=0)
+    return len(values) >= 5 and 2 * large.sum() >= np.isfinite(row).sum()
 
 
 def _adds_up(values: Floats, plain: np.ndarray) -> np.ndarray:
@@ -82,15 +97,3 @@ def _agree(found: Floats, expected: Floats, tolerance: float, share: float = 0) 
     telling = np.isfinite(found) & (found != 0)
     close = telling & (np.abs(found - expected) <= tolerance * np.abs(expected))
     return close.sum(axis=1) >= np.maximum(share * telling.sum(axis=1), 1)
-
-
-def _summaries(values: Floats) -> list[Floats]:
-    known = np.ma.masked_invalid(values)
-    found = [
-        known.mean(0),
-        np.ma.median(known, 0),
-        known.min(0),
-        known.max(0),
-        known.std(0, ddof=1),
-    ]
-    return [*(np.ma.filled(summary, np.nan) for summary in found), known.count(0).astype(float)]
