@@ -2,10 +2,8 @@
 
 from functools import partial
 
-import streamlit as st
-
 from linreg.figures.views import explore_scene
-from linreg.ui.models import choose_feature, choose_method, choose_model, toolbar
+from linreg.ui.models import choose_feature, choose_method, choose_model, show_objective, toolbar
 from linreg.ui.page import page
 from linreg.ui.sidebar import choose_data
 from linreg.ui.takeaway import takeaway
@@ -16,5 +14,5 @@ with page("Explore", "Pick a method, drag the slider, and watch the fit change."
         choice = choose_model(workspace, choose_method())
         feature = choose_feature(workspace)
     value = choice.show("explore", feature, partial(explore_scene, choice.model))
-    st.latex(choice.model.method.objective)
+    show_objective(choice.model.method)
     takeaway(choice, value)

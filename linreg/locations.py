@@ -1,4 +1,4 @@
-"""Where the app's scripts and data are: inside an installed wheel, or beside a checkout's package."""
+"""Where the app's scripts and data are: in an installed wheel, or at a checkout's root."""
 
 from pathlib import Path
 

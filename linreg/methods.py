@@ -49,6 +49,7 @@ class Method:
     held_out: Callable[..., tuple[Floats, Errors]] | None = None
     quadratic: Callable[[Design], bool] = lambda design: False
     linear: bool = True  # has coefficients, and takes polynomial terms
+    piecewise: bool = False  # its path is straight between `knots`
 
     def errors(
         self, matrix: Floats, y: Floats, values: Any, folds: Folds, **options: Any
@@ -141,6 +142,7 @@ METHODS: dict[str, Method] = {
             sweep=lasso_regression.lasso_path,
             default_values=lasso_regression.default_lams,
             held_out=lasso_regression.held_out,
+            piecewise=True,
         ),
     )
 }

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from linreg.arrays import Floats
-from linreg.design import encode
+from linreg.design import Design, encode
 from linreg.fit import Fit
 from linreg.methods import Method
 from linreg.problem import Problem
@@ -19,6 +20,8 @@ from linreg.validation import CrossValidation, cross_validate
 _PAIRS_SCORED = 2_100_000
 _FEWEST_SCORED = 100
 _MOST_SCORED_LOCALLY = 20_000
+_MOST_TERMS_TRACED = 200
+_DEEPEST = 1e-12
 
 
 @dataclass(frozen=True)
@@ -38,18 +41,28 @@ class Model:
         return self.method.sweep(*self._training(), values, **self.options)
 
     def default_values(self) -> Floats:
-        return self.method.default_values(*self._training(), **self.options)
-
-    def cross_validate(self, values: Floats, **folding: Any) -> CrossValidation:
-        scoring = {"max_scored": self.most_scored} | folding
-        return cross_validate(
-            self.method.name, *self._training(), values, **scoring, **self.options
-        )
+        """The method's own, stretched down to the last bend of a path that has bends."""
+        values = np.sort(self.method.default_values(*self._training(), **self.options))
+        few = min(_MOST_TERMS_TRACED, len(self.problem.y_train) / 2)
+        if self.method.piecewise and len(self._design.terms) <= few:
+            path: Any = self.sweep(np.zeros(1))
+            bends = path.knots[path.knots > _DEEPEST * values[-1]]
+            return np.geomspace(bends.min(initial=4 * values[0]) / 4, values[-1], len(values))
+        return values
 
     @lazy
+    def _design(self) -> Design:
+        return encode(*self._training())[0]
+
+    def cross_validate(self, values: Floats, **folding: Any) -> CrossValidation:
+        X, y = self._training()
+        scoring: dict[str, Any] = {"max_scored": self.most_scored} | folding
+        return cross_validate(self.method.name, X, y, values, **scoring, **self.options)
+
+    @property
     def quadratic(self) -> bool:
         """Whether predicting every training row takes n² steps."""
-        return not self.method.linear and self.method.quadratic(encode(*self._training())[0])
+        return not self.method.linear and self.method.quadratic(self._design)
 
     @property
     def most_scored(self) -> int | None:

@@ -1,4 +1,4 @@
-"""What a view shows of a model at each value of its parameter. Results are small: no fit is kept."""
+"""What a view shows of a model at each value of its parameter. No fit is kept, so it is small."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ import pandas as pd
 
 from linreg import progress
 from linreg.arrays import Bools, Floats, Ints
+from linreg.least_squares import LeastSquaresSweep
+from linreg.linear import PenalizedPath
 from linreg.local_regression import LocalFit, LocalPath
 from linreg.model import Model
 from linreg.sampling import sample_rows
@@ -19,7 +21,7 @@ from linreg.validation import CrossValidation
 _MOST_PREDICTIONS_KEPT = 2000
 _CURVE_POINTS = 400
 _MOST_KNOTS = 200
-_POINTED_AT = 61
+_POINTED_AT = 101
 _MOST_WEIGHTS_KEPT = 500
 
 
@@ -47,9 +49,9 @@ class Coefficients:
     original: Floats
     standardized: Floats
     intercepts: Floats
-    l1_norm: Floats | None
-    objective: Floats | None
-    events: pd.DataFrame | None  # LASSO: where each term enters or leaves
+    l1_norm: Floats | None = None
+    objective: Floats | None = None
+    events: pd.DataFrame | None = None  # LASSO: where each term enters or leaves
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Survey:
     test: Side | None
     validation: CrossValidation
     coefficients: Coefficients | None
+    uncentred: bool  # whether the training R² compares the fit with 0 and not with the mean
 
     def figures(self, index: int) -> pd.DataFrame:
         """Every score at one value: a column for each set of rows."""
@@ -108,34 +111,44 @@ def survey(model: Model, values: Floats, folding: Mapping[str, Any]) -> Survey:
     test = _side(model, sweep, problem.X_test, problem.y_test) if len(problem.y_test) else None
     next(stages, None)
     linear = coefficients(model, sweep) if model.method.linear else None
-    return Survey(values, df, train, test, validation, linear)
+    uncentred = isinstance(sweep, LeastSquaresSweep) and not model.options.get("intercept", True)
+    if uncentred:
+        train.scores["r2"] = sweep.at(0).r2
+    return Survey(values, df, train, test, validation, linear, uncentred)
 
 
-def coefficients(model: Model, path: Any) -> Coefficients:
-    design, powers = path.design, model.problem.powers
-    features = set(model.problem.features)
+def coefficients(model: Model, sweep: Sweep) -> Coefficients:
+    design, powers, features = sweep.design, model.problem.powers, set(model.problem.features)
+    sources = tuple(
+        f if f in features or not powers else powers.feature for f in design.term_features
+    )
+    labels = (sweep.values, design.terms, sources)
+    if isinstance(sweep, PenalizedPath):
+        coefs = (sweep.coefs.to_numpy(), sweep.standardized_coefs.to_numpy(), sweep.intercepts)
+        events = getattr(sweep, "events", None)
+        return Coefficients(*labels, *coefs, sweep.l1_norm, sweep.objective, events)
+    fits: list[Any] = [sweep.at(value) for value in sweep.values]
     return Coefficients(
-        path.values,
-        design.terms,
-        tuple(f if f in features or not powers else powers.feature for f in design.term_features),
-        path.coefs.to_numpy(),
-        path.standardized_coefs.to_numpy(),
-        np.asarray(path.intercepts),
-        *(getattr(path, name, None) for name in ("l1_norm", "objective", "events")),
+        *labels,
+        np.array([fit.coef for fit in fits]),
+        np.array([fit.standardized_coef for fit in fits]),
+        np.array([fit.intercept for fit in fits]),
     )
 
 
 def at_knots(model: Model, values: Floats) -> Coefficients | None:
     """The coefficients at the values and at the bends of the path, if it is piecewise linear."""
-    knots = getattr(model.sweep(values), "knots", None)
-    if knots is None:
+    if not model.method.piecewise:
         return None
-    bends = knots[knots > values.min()][:_MOST_KNOTS]
+    path: Any = model.sweep(values)
+    bends = path.knots[path.knots > values.min()][:_MOST_KNOTS]
     return coefficients(model, model.sweep(np.union1d(values, bends)))
 
 
 def curves(model: Model, values: Floats, feature: str) -> Curves:
-    points = min(model.most_scored or 0, 400) // 4 + 15 if model.quadratic else _CURVE_POINTS
+    points = _CURVE_POINTS
+    if model.quadratic and model.most_scored:
+        points = min(model.most_scored // 4, points)
     rows, sweep = model.problem.along(feature, points), model.sweep(values)
     x, inputs = rows[feature].to_numpy(), model.inputs(rows)
     if isinstance(sweep, LocalPath):
@@ -144,7 +157,10 @@ def curves(model: Model, values: Floats, feature: str) -> Curves:
 
 
 def neighbourhoods(model: Model, k: float, feature: str) -> Neighbourhoods:
-    fit, queries = model.fit(k), model.problem.along(feature, _POINTED_AT)
+    fit = model.fit(k)
+    queries = model.problem.along(feature, _POINTED_AT if len(fit.y) <= 10**5 else 21)
+    spacing = queries[feature].iloc[1] - queries[feature].iloc[0]
+    queries[feature] = queries[feature].round(1 - int(np.floor(np.log10(spacing))))
     assert isinstance(fit, LocalFit)
     term, rows = fit.design.terms.index(feature), sample_rows(len(fit.y), _MOST_WEIGHTS_KEPT)
     step = max(10**6 // len(fit.y), 1)

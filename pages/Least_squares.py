@@ -2,7 +2,7 @@ import streamlit as st
 
 from linreg.methods import METHODS
 from linreg.ui import least_squares
-from linreg.ui.models import choose_feature, choose_model, toolbar
+from linreg.ui.models import choose_feature, choose_model, show_objective, toolbar
 from linreg.ui.page import page
 from linreg.ui.sidebar import choose_data
 from linreg.ui.takeaway import takeaway
@@ -17,7 +17,7 @@ with page("Least squares", "The line with the smallest squared errors, and how f
     least_squares.charts(choice, analysis, feature)
     st.header("Coefficients")
     least_squares.tables(analysis)
-    st.latex(choice.model.method.objective)
+    show_objective(choice.model.method)
     st.header("Leave rows out")
     least_squares.leave_rows_out(choice, analysis)
     takeaway(choice, 0.0, (f"print(fit.term_table({level}))", "print(fit.model_table())"))

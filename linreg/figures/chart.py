@@ -159,7 +159,7 @@ class Chart:
                 "type": "heatmap",
                 "x": np.arange(cells.shape[1], dtype=float),
                 "y": np.arange(cells.shape[0], dtype=float),
-                "z": np.where(np.isnan(cells), None, cells.astype(object)).tolist(),
+                "z": [[None if np.isnan(cell) else cell for cell in row] for row in cells.tolist()],
                 "zmin": limits[0],
                 "zmax": limits[1],
                 "colorscale": [list(stop) for stop in zip(stops, scale, strict=True)],
@@ -188,7 +188,13 @@ class Chart:
             "hoverlabel": {"namelength": -1},
             "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": SLATE, "activecolor": SLATE},
             "showlegend": any(trace.get("showlegend") for trace in self.traces),
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+            "legend": {
+                "orientation": "h",
+                "x": 0,
+                "y": 1,
+                "yanchor": "bottom",
+                "itemsizing": "constant" if self._sized() else "trace",
+            },
         }
 
     def figure(self, *position: int) -> "Figure":
@@ -205,6 +211,9 @@ class Chart:
 
         title = {"title": {"text": _plain(self.title)}, "margin": {"t": 80}}
         return Figure([still(trace) for trace in self.traces], self.layout() | title)
+
+    def _sized(self) -> bool:
+        return any(np.ndim(trace.get("marker", {}).get("size", 0)) for trace in self.traces)
 
     def _add(self, x: ArrayLike, y: ArrayLike, name: str, legend: bool, **style: Any) -> None:
         self.traces.append(

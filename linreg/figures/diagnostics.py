@@ -58,7 +58,7 @@ def diagnostic_charts(model: Model, fit: LeastSquaresFit) -> list[Chart]:
         chart.y_range = span(y[rows], [0], pad=0.08)
         return chart
 
-    caption = "A good fit leaves an even band round 0. A bend or a funnel means the model is missing something."
+    caption = "A good fit leaves an even band round 0; a bend or a funnel is a warning."
     residuals = Chart(
         "Residuals against the fit", f"Fitted {model.problem.target}", "Residual", caption
     )
@@ -68,9 +68,10 @@ def diagnostic_charts(model: Model, fit: LeastSquaresFit) -> list[Chart]:
     caption = "Gaussian noise puts the points on the dashed line. The p-values and bands assume it."
     normal = Chart("Normal Q-Q", "Normal quantile", "Standardised residual", caption)
     plot(normal, fit.normal_quantiles, fit.standardized_residuals)
-    normal.line(*[span(fit.normal_quantiles)] * 2, color=SLATE, width=1.5, dash="dash")
+    diagonal = span(fit.normal_quantiles)
+    normal.line(diagonal, diagonal, color=SLATE, width=1.5, dash="dash")
 
-    caption = "A row far to the right is unusual in its features; one high up moves the fit. Above 1 is large."
+    caption = "A row far to the right is unusual; one high up moves the fit. Above 1 is large."
     influence = Chart("Influence", "Leverage", "Cook's distance", caption)
     plot(influence, fit.leverage, fit.cooks_distance)
     for row in most_influential(fit, 1):

@@ -51,8 +51,8 @@ def scatter(
         more = ", …" if len(typical) > 3 else ""
         title += ", other features held at typical values"
         caption += (
-            f" It holds the others still ({', '.join(held)}{more}) while the points let them vary,"
-            " so it need not follow the cloud."
+            f" Other features are fixed ({', '.join(held)}{more}) but vary among the points,"
+            " so the fit need not follow the cloud."
         )
     chart = Chart(title, feature, problem.target, caption)
     sides = [(problem.X_train, problem.y_train), (problem.X_test, problem.y_test)]
@@ -118,7 +118,12 @@ def error_chart(model: Model, whole: Survey, at: Survey) -> Chart:
     test = whole.test.scores["rmse"].to_numpy() if whole.test else np.full(len(train), np.nan)
     # An overfitted model's held-out error can be vast, and would flatten the rest.
     ceiling = 1.1 * np.nanmax([cv.rmse[-1], high[-1], test[-1], 1.5 * np.nanmin(cv.rmse)])
-    chart.y_range = span(np.minimum(np.concatenate([train, low, high, cv.rmse, test]), ceiling))
+    errors = np.minimum(np.concatenate([train, high, cv.rmse, test]), ceiling)
+    chart.log_y = bool(ceiling > 8 * np.nanmin(cv.rmse) > 0)
+    floor = np.nanmin(cv.rmse) / 10 if chart.log_y else 0
+    chart.y_range = span(np.maximum(errors, floor), log=chart.log_y)
+    chart.y_title += " (log scale)" * chart.log_y
+    low = np.maximum(low, floor)
     chart.band(cv.values, low, high, color=AMBER)
     chart.line(whole.values, train, "Training", TRAINING, dash="dash", width=2.5)
     if whole.test:
@@ -126,7 +131,7 @@ def error_chart(model: Model, whole: Survey, at: Survey) -> Chart:
     chart.line(cv.values, cv.rmse, "Cross-validated", AMBER)
     best = np.nanargmin(cv.mse)
     chart.points([cv.best], [cv.rmse[best]], "Best", INK, size=10, opacity=1, symbol="diamond")
-    chart.rule(at.values, color=FIT)
+    chart.rule(at.values)
     return chart
 
 

@@ -7,14 +7,14 @@ import numpy as np
 from linreg.arrays import Floats, Ints
 from linreg.figures.chart import Chart, joined, span
 from linreg.figures.fits import parameter_title
-from linreg.figures.palette import DASHES, FIT, INK, MIST, SLATE, feature_color
+from linreg.figures.palette import DASHES, INK, MIST, SLATE, feature_color
 from linreg.figures.text import shorten
 from linreg.model import Model
 from linreg.survey import Coefficients
 
 _MOST_LABELLED = 12
 _MOST_DRAWN = 150
-_LABEL_ROOM = 0.3  # of the paths' own width
+_LABEL_LENGTH = 15
 
 
 class Paths:
@@ -25,6 +25,8 @@ class Paths:
         ranked = np.argsort(-np.abs(whole.standardized).max(axis=0), kind="stable")
         self.labelled: Ints = np.sort(ranked[:_MOST_LABELLED])
         self.faint: Ints = ranked[_MOST_LABELLED:_MOST_DRAWN]
+        longest = min(max(len(whole.terms[j]) for j in self.labelled), _LABEL_LENGTH)
+        self.label_room = 0.04 + 0.03 * longest  # as a share of the paths' own width
         self.axis_title = "Coefficient per SD of its term" if standardized else "Coefficient"
 
     def against_penalty(self, at: Coefficients) -> Chart:
@@ -32,19 +34,19 @@ class Paths:
         title = parameter_title(self.model)
         chart = Chart("Coefficient paths", title, self.axis_title, caption, log_x=True)
         low, high = span(self.whole.values, log=True, pad=0.01)
-        chart.x_range = (low / (high / low) ** _LABEL_ROOM, high)
+        chart.x_range = (low / (high / low) ** self.label_room, high)
         self._draw(chart, self.whole.values, self.whole, low, "right")
         self._mark(chart, at.values, at)
         return chart
 
     def against_budget(self, knots: Coefficients, at: Coefficients) -> Chart:
         assert knots.l1_norm is not None and at.l1_norm is not None
-        caption = "The same paths against the budget t: straight, but for a bend where a term enters or leaves."
+        caption = "The same paths against t. They bend only where a term enters or leaves."
         chart = Chart(
             "Paths against the budget", "t = Σ|w|, as penalised", self.axis_title, caption
         )
         low, high = span(knots.l1_norm, [0], pad=0.01)
-        chart.x_range = (low, high + _LABEL_ROOM * (high - low))
+        chart.x_range = (low, high + self.label_room * (high - low))
         self._draw(chart, knots.l1_norm, knots, high, "left")
         self._mark(chart, at.l1_norm, at)
         return chart
@@ -84,12 +86,12 @@ class Paths:
             dash = DASHES[uses[color] % len(DASHES)]
             uses[color] += 1
             chart.line(x, coefs[:, j], terms[j], color, width=2.5, dash=dash, legend=False)
-            chart.label(edge, height, shorten(terms[j], 15), color, anchor=anchor)
+            chart.label(edge, height, shorten(terms[j], _LABEL_LENGTH), color, anchor=anchor)
 
     def _mark(self, chart: Chart, x: Floats, at: Coefficients) -> None:
         across = np.repeat(x[:, None], len(self.labelled), axis=1)
         chart.points(across, self._coefs(at)[:, self.labelled], color=INK, size=6, opacity=1)
-        chart.rule(x, color=FIT)
+        chart.rule(x)
 
 
 def _spread(heights: Floats, low: float, high: float) -> Floats:

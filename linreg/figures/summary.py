@@ -10,7 +10,7 @@ from linreg.methods import Method
 from linreg.model import Model
 from linreg.survey import Coefficients, Survey
 
-_MOST_TERMS_WRITTEN = 12
+_MOST_TERMS_WRITTEN = 20
 _ENDS = {
     "k": ("narrow: follows every point", "wide: a straight line"),
     "lam": ("weak: least squares", "strong: predicts the mean"),
@@ -49,7 +49,7 @@ def readouts(at: Survey) -> list[Text]:
         texts.append(Text("Test R²", numbers(at.test.scores["r2"]), HELD_OUT))
     return [
         *texts,
-        Text("Training R²", numbers(train["r2"]), TRAINING),
+        Text("Uncentred R²" if at.uncentred else "Training R²", numbers(train["r2"]), TRAINING),
         Text("Training correlation", numbers(train["correlation"]), TRAINING),
         Text("Degrees of freedom", numbers(at.df, 3)),
     ]
@@ -64,7 +64,7 @@ def verdicts(model: Model, whole: Survey, at: Survey) -> list[str] | str:
     close = cv.mse[best] + np.nan_to_num(cv.stderr[best])
     where = f"{symbol} = {number(cv.best, 3)}"
     if cv.at_edge:
-        where += f", the {cv.at_edge} edge of the range"
+        where += f", the {cv.at_edge} edge of the range, which Options can widen"
 
     def verdict(value: float, mse: float) -> str:
         if value == cv.best:
@@ -101,8 +101,8 @@ def lines(model: Model, at: Survey) -> list[Text]:
         if side and side.scored < side.total
     ]
     if sampled:
-        scored = f"The fit uses all the training rows. The figures score a random {' and '.join(sampled)}."
-        texts.append(Text("Sample", scored))
+        scored = f"The figures score a random {' and '.join(sampled)}."
+        texts.append(Text("Sample", f"The fit uses all the training rows. {scored}"))
     return texts
 
 

@@ -6,18 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 
-def number(value: float, digits: int = 4) -> str:
+def number(value: float, digits: int = 4, *, zeros: bool = False) -> str:
     """`digits` significant digits and a true minus sign; a dash where the value is undefined."""
     if math.isnan(value):
         return "–"
     whole = 10 ** (digits - 1) <= abs(value) < 1e9
-    return (f"{value:,.0f}" if whole else f"{value + 0.0:.{digits}g}").replace("-", "−")
+    text = f"{value:,.0f}" if whole else f"{value + 0.0:{'#' * zeros}.{digits}g}"
+    return text.removesuffix(".").replace("-", "−")
 
 
 def numbers(values: ArrayLike, digits: int = 4) -> NDArray[np.str_]:
-    """`number` of each value, in the same shape."""
+    """`number` of each value, in the same shape. Trailing zeros stay, so a readout holds still."""
     array = np.asarray(values, dtype=float)
-    return np.array([number(value, digits) for value in array.ravel()]).reshape(array.shape)
+    return np.array([number(value, digits, zeros=True) for value in array.ravel()]).reshape(
+        array.shape
+    )
 
 
 def shorten(name: str, length: int) -> str:

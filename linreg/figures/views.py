@@ -8,7 +8,7 @@ import numpy as np
 from linreg.figures import summary
 from linreg.figures.chart import Chart, span
 from linreg.figures.fits import error_chart, fit_chart, parameter_title, predicted_chart
-from linreg.figures.palette import FIT, INK
+from linreg.figures.palette import INK
 from linreg.figures.paths import Paths
 from linreg.figures.scene import Scene, Text
 from linreg.figures.text import number, numbers, shorten
@@ -45,7 +45,7 @@ def local_scene(model: Model, whole: Frames, at: Frames) -> Scene:
     freedom.log_x = freedom.log_y = True
     freedom.x_range = span(values, log=True, pad=0.01)
     freedom.line(values, whole.survey.df, color=INK)
-    freedom.rule(at.survey.values, color=FIT)
+    freedom.rule(at.survey.values)
     charts = [_fit(model, whole, at), error_chart(model, whole.survey, at.survey)]
     return _scene(model, whole, at, [*charts, freedom, predicted_chart(model, at.survey)])
 

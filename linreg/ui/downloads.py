@@ -1,6 +1,6 @@
 """Tables on the page, and as files to take away."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 import streamlit as st
@@ -11,10 +11,14 @@ from linreg.tables import to_csv
 _MOST_ROWS_UNSCROLLED = 14
 
 
-def number_table(table: pd.DataFrame, digits: int) -> None:
-    """Numbers to significant digits, which Streamlit's own formats cannot give."""
+def number_table(table: pd.DataFrame, digits: int, fewer: Mapping[str, int] | None = None) -> None:
+    """Numbers to significant digits, which Streamlit's formats cannot give; `fewer` by column."""
+    texts = {
+        name: [number(value, (fewer or {}).get(name, digits)) for value in column]
+        for name, column in table.items()
+    }
     st.dataframe(
-        table.map(lambda value: number(value, digits)),
+        pd.DataFrame(texts, table.index),
         column_config={name: st.column_config.TextColumn(alignment="right") for name in table},
         height="content" if len(table) <= _MOST_ROWS_UNSCROLLED else "auto",
     )

@@ -43,7 +43,8 @@ def analyse(choice: Choice, level: float) -> Analysis:
     def compute() -> Analysis:
         fit, before = _fit(model), None
         if "without" in workspace.recipe:
-            whole = prepare(workspace.source.frame, **workspace.recipe | {"without": ()})
+            recipe = {name: value for name, value in workspace.recipe.items() if name != "without"}
+            whole = prepare(workspace.source.frame, **recipe)
             before = _fit(replace(model, problem=replace(whole, powers=model.problem.powers)))
         rows, distances = model.problem.y_train.index, fit.cooks_distance
         influential = {int(rows[i]): distances[i] for i in most_influential(fit, 3)}
@@ -73,9 +74,9 @@ def tables(analysis: Analysis) -> None:
         "high": f"{level} to",
         "vif": "VIF",
     }
-    terms, model = st.columns([7, 3])
+    terms, model = st.columns([8, 3])
     with terms:
-        number_table(analysis.terms.rename(columns=names), 7)
+        number_table(analysis.terms.rename(columns=names), 7, {"t": 4, "p": 4, "VIF": 3})
         st.caption(
             "A coefficient is the change in the target for one unit of its term, the others held "
             "still. A VIF above about 10 means that other terms carry much the same information."

@@ -19,7 +19,7 @@ from linreg.ui.cache import Cache
 from linreg.ui.run import notice
 from linreg.ui.sidebar import Workspace
 
-_KERNELS = {"gaussian": "Gaussian", "exponential": "Exponential"}
+_KERNELS = {"gaussian": "Gaussian kernel", "exponential": "Exponential kernel (tutorials)"}
 _ABOUT_KERNELS = (
     "Gaussian weighs a row at distance d by exp(−d² / 2k²). Widely copied tutorial code leaves out "
     "the square on d; choose Exponential, exp(−d / 2k²), to get its published figures."
@@ -86,7 +86,7 @@ class Choice:
     def _values(self) -> Floats:
         if not self.model.method.parameter:
             return np.zeros(1)
-        default = np.sort(self.model.default_values())
+        default = self.model.default_values()
         if any(self.ends):
             low, high = self.ends[0] or default[0], self.ends[1] or default[-1]
             return stops(np.geomspace(low, high, _RANGE_STOPS))
@@ -109,10 +109,10 @@ def choose_model(workspace: Workspace, method: Method) -> Choice:
         options["kernel"] = widgets.select(
             "kernel",
             "Kernel",
-            {name: f"{label} kernel" for name, label in _KERNELS.items()},
+            _KERNELS,
             "gaussian",
             label_visibility="collapsed",
-            width=185,
+            width=250,
         )
         settings.show_in_address("kernel", options["kernel"])
     ends: tuple[float | None, float | None] = (None, None)
@@ -139,6 +139,10 @@ def choose_feature(workspace: Workspace) -> str | None:
     return widgets.select(
         "along", "Draw the fit along", options, default, label_visibility="collapsed", width=220
     )
+
+
+def show_objective(method: Method) -> None:
+    st.latex(rf"\min_{{b,\,w}}\; {method.objective}")
 
 
 def toolbar() -> Any:

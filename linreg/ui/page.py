@@ -27,6 +27,7 @@ PAGES = {
 }
 _WEB = Path(__file__).parent / "web"
 _STYLE = f"<style>{(_WEB / 'app.css').read_text(encoding='utf-8')}{web_file('live.css')}</style>"
+_ICON, _LOGO = ((_WEB / name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg"))
 _FRAME_JS = (_WEB / "frame.js").read_text(encoding="utf-8")
 _log = logging.getLogger(__name__)
 
@@ -37,8 +38,9 @@ class Waiting(Exception):
 
 @contextmanager
 def page(title: str, summary: str) -> Iterator[None]:
-    st.set_page_config(f"{title} · linreg", page_icon=str(_WEB / "icon.svg"), layout="wide")
+    st.set_page_config(f"{title} · linreg", page_icon=_ICON, layout="wide")
     st.html(_STYLE)
+    st.logo(_LOGO, size="medium")
     settings.read_address()
     with st.container(key="menu", horizontal=True):
         for label, script in PAGES.items():

@@ -10,7 +10,7 @@ from linreg.figures.views import Frames, penalty_scene
 from linreg.methods import Method
 from linreg.ui import widgets
 from linreg.ui.downloads import number_table
-from linreg.ui.models import choose_feature, choose_model, toolbar
+from linreg.ui.models import choose_feature, choose_model, show_objective, toolbar
 from linreg.ui.sidebar import choose_data
 from linreg.ui.takeaway import takeaway
 
@@ -37,7 +37,7 @@ def penalized_view(method: Method) -> None:
         return penalty_scene(model, whole, at, units == "standardized", knots)
 
     lam = choice.show(method.name, feature, build, units)
-    st.latex(method.objective)
+    show_objective(method)
     at, index = choice.survey_at(lam)
     linear = at.coefficients
     assert linear

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from linreg.datasets import DATASETS
 from linreg.design import MAX_DEGREE
 from linreg.errors import LinregError
 from linreg.methods import METHODS
@@ -40,7 +41,10 @@ def choose_data() -> Workspace:
 
 def choose_table() -> Source:
     with st.sidebar:
-        return choose_source()
+        source = choose_source()
+        if source.table is None:
+            st.caption(DATASETS[source.name])
+        return source
 
 
 def choose_workspace(source: Source) -> Workspace:
@@ -134,7 +138,10 @@ def _columns(source: Source) -> dict[str, Any]:
 
 
 def _split(n: int) -> dict[str, Any]:
-    about = "Test rows take no part in fitting or tuning. Without them, the held-out error comes from cross-validation."
+    about = (
+        "Test rows take no part in fitting or tuning. "
+        "Without them, the held-out error comes from cross-validation."
+    )
     split = widgets.select("split", "Test rows", _SPLITS, "none", help=about)
     settings.show_in_address("split", split)
     if split == "none":

@@ -65,7 +65,7 @@ class Live {
 
   addText({ label, color }, parent) {
     const item = element("div", "", parent);
-    if (color) item.style.borderColor = color === INK ? "currentColor" : color;
+    if (color) item.style.borderColor = shade(color);
     element("span", "label", item, label);
     return element("span", "value", item);
   }
@@ -74,7 +74,7 @@ class Live {
     const plot = this.plots[0];
     plot.stage.onpointermove = plot.stage.onpointerdown = i < 0 ? null : (event) => {
       const x = plot.pointedX(event);
-      if (x !== null) this.slide(i, x), this.release();
+      if (x !== null) this.slide(i, x), this.release(event.type === "pointerdown");
     };
   }
 
@@ -101,14 +101,17 @@ class Live {
     this.paint();
   }
 
-  release() {
+  // Passing the pointer over a chart is not worth an entry in the browser's history, so it is not told.
+  release(tell = true) {
     this.held = false;
     clearTimeout(this.resting);
     this.resting = setTimeout(() => {
       this.resting = null;
       if (this.held) return;
-      if (String(this.values) !== this.reported) this.report?.(this.values.map(String));
-      this.reported = String(this.values);
+      if (tell && String(this.values) !== this.reported) {
+        this.reported = String(this.values);
+        this.report?.(this.values.map(String));
+      }
       for (const plot of this.plots) plot.settle();
     }, REST_MS);
   }

@@ -2,7 +2,9 @@
 // During a drag the moving traces are hidden and painted on a canvas above the chart, so Plotly
 // and the still traces do no work. At rest Plotly takes them back, for hover, zoom and export.
 
-const INK = "#1f2430";
+// These colours of the palette lean towards the page's text colour, to show on light and on dark.
+// Each number is the percentage of the colour that is kept.
+const KEPT = { "#1f2430": 0, "#832db6": 72, "#bd1f01": 78, "#92dadd": 72 };
 const MOVABLE = {
   x: (trace) => trace.x,
   y: (trace) => trace.y,
@@ -19,6 +21,18 @@ const CONFIG = {
 
 function element(tag, className, parent, text = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
+}
+
+function shade(color, ink = "currentColor") {
+  return color in KEPT ? `color-mix(in srgb, ${color} ${KEPT[color]}%, ${ink})` : color;
+}
+
+for (const color in KEPT) {
+  const rgb = color.match(/\w\w/g).map((pair) => parseInt(pair, 16)).join(", ");
+  for (const paint of ["fill", "stroke"]) {
+    const drawn = `.linreg-live :is(.cartesianlayer, .infolayer) [style*="${paint}: rgb(${rgb})"]`;
+    element("style", "", document.head, `${drawn} { ${paint}: ${shade(color)} !important }`);
+  }
 }
 
 function parse(json) {
@@ -52,7 +66,7 @@ function stillTrace(trace, indexes) {
 
 function paintTrace(pen, trace, toX, toY, ink) {
   const color = trace.fillcolor ?? trace.marker?.color ?? trace.line.color;
-  pen.fillStyle = pen.strokeStyle = color === INK ? ink : color;
+  pen.fillStyle = pen.strokeStyle = shade(color, ink);
   pen.globalAlpha = trace.marker?.opacity ?? trace.opacity;
   pen.beginPath();
   let down = false;
