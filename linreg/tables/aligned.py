@@ -12,9 +12,11 @@ from linreg.tables.cells import VALUES, look, matches
 from linreg.tables.grid import end_of_quotes, joined
 
 _SAMPLE_LINES, _SAMPLE_BYTES = 5000, 2**18
+_LONGEST_FIXED = 2000
 _TAB, _SPACE = b"\t "
 _WORD = r'"(?:[^"]|"")*"|[^ \t]+'
 _SPACED_WORD = rf"({_WORD})[ \t]*"
+_TWO_NUMBERS = re.compile(r" *[-\d.,]+ +[-\d.,][-\d., ]*")
 _WIDE_GAP = r"[ \t]{2,}|\t"
 
 
@@ -67,13 +69,16 @@ def _split_plain_words(data: bytes) -> bytes:
 
 def _fixed_cuts(sample: list[str], by_word: list[int], by_gap: list[int]) -> list[int]:
     """The places that are blank in every line, if they give as many columns as a row has cells."""
-    if any("\t" in line or '"' in line for line in sample):
+    if any("\t" in line or '"' in line or len(line) > _LONGEST_FIXED for line in sample):
         return []
     used = np.zeros(max(map(len, sample)), bool)
     for line in sample:
         used[: len(line)] |= np.array(list(line)) != " "
     cuts = np.flatnonzero(used[:-1] & ~used[1:]) + 1
     cuts = cuts[cuts <= np.flatnonzero(used)[-1]]
+    spans = list(pairwise([0, *cuts, None]))
+    if any(_TWO_NUMBERS.fullmatch(line[a:b]) for line in sample for a, b in spans):
+        return []
     likely = {Counter(by_word).most_common(1)[0][0], by_word[0], max(by_gap)}
     return cuts.tolist() if len(cuts) + 1 in likely and len(cuts) + 1 >= max(by_gap) else []
 

@@ -141,6 +141,8 @@ def _is_one_column(sample: str, rows: list[list[str]]) -> bool:
 def _score(rows: list[list[str]]) -> float:
     """High where rows have the same length, hold numbers, and no cell seems to need splitting."""
     width = _usual_width(rows)
+    if width == 1 and any(len(row) == len(rows[0]) and _has_value(row) for row in rows[1:]):
+        width = len(rows[0])  # most rows stop after their first cell
     if width == 1:
         return 0
     usual = [row for row in rows if len(row) == width]

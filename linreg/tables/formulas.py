@@ -7,9 +7,9 @@ import pyarrow.compute as pc
 
 from linreg.tables.cells import matches
 
-# Where the list separator is a semicolon, Excel starts a new cell after each one, quoted or not.
+# Where the list separator is a semicolon, quotes do not hold a cell together past one or a newline.
 # Text that already has apostrophes gains one too, so that taking one off always restores it.
-_START, _FORMULA = "(^|;)", r"""('*[\s"]*[-=+@－＝＋＠])"""
+_START, _FORMULA = r"(^|[;\r\n])", r"""('*[ \t"]*[-=+@－＝＋＠])"""
 _GUARDED = f"{_START}'{_FORMULA}"
 _SIGNED_NUMBER = r"^-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
@@ -25,4 +25,4 @@ def unguard(texts: pa.Array) -> pa.Array:
 
 
 def unguard_name(name: str) -> str:
-    return re.sub(_GUARDED, r"\1\2", name, flags=re.ASCII)
+    return re.sub(_GUARDED, r"\1\2", name)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from pyarrow import csv
 
 from linreg.arrays import Ints
@@ -26,8 +27,8 @@ class Grid:
     """Row i is row i + 1 of the file, as a spreadsheet would number it. Empty cells are null."""
 
     columns: list[pa.Array]
-    lengths: Ints  # the cells written in each row, empty ones included
-    filled: Ints  # the cells of each row that hold something
+    lengths: NDArray[np.int16]  # the cells written in each row, empty ones included
+    filled: NDArray[np.int16]  # the cells of each row that hold something
 
     def rows(self, positions: Any, width: int | None = None) -> list[list[str]]:
         index = pa.array(positions, pa.int64())
@@ -79,15 +80,17 @@ def split_cells(data: bytes, separator: str, width: int) -> Grid:
     usual = _parse(data, separator, width, odd)
     height, widest = len(usual[0]) + len(odd.lengths), max(width, max(odd.lengths, default=0))
     check_shape(height - 1, widest)
-    lengths = np.full(height, width)
-    lengths[np.asarray(odd.positions)] = odd.lengths
-    others = _parse(odd.padded(separator, widest), separator, widest) if odd.lengths else []
-    # Where each row of the file stands among the odd rows followed by the usual ones.
-    is_odd = lengths != width
-    order = np.where(is_odd, is_odd.cumsum(), (~is_odd).cumsum() + len(odd.lengths)) - 1
-    orders = pa.array(order), pa.array(order, mask=~is_odd)
+    lengths = np.full(height, width, np.int16)
+    others = []
+    if odd.lengths:
+        lengths[np.asarray(odd.positions)] = odd.lengths
+        others = _parse(odd.padded(separator, widest), separator, widest)
+        # Where each row of the file stands among the odd rows followed by the usual ones.
+        is_odd = lengths != width
+        order = np.where(is_odd, is_odd.cumsum(), (~is_odd).cumsum() + len(odd.lengths)) - 1
+        orders = pa.array(order), pa.array(order, mask=~is_odd)
 
-    columns, filled = [], np.zeros(height, np.intp)
+    columns, filled = [], np.zeros(height, np.int16)
     for j in steps(range(widest)):
         # Popping frees each parsed column as soon as its tidy copy exists.
         chunks = [chunk for part in (others, usual) if part for chunk in part.pop(0).chunks]

@@ -15,6 +15,7 @@ _JUDGED_COLUMNS = 100
 _TOP_ROWS = 200
 _ABSENT = (Look.BLANK, Look.MISSING)
 _REMARK = re.compile(r"^#\s|:$|^(?:source|note)s?:", re.IGNORECASE)
+_WITH_UNIT = re.compile(rf"[\d.,]+ ?{UNIT}")
 _UNIT = re.compile(
     rf"[(\[].*[)\]]|(?:in )?(?:{UNIT}|{CURRENCY}|[KVAN]|t|in|d|deg ?[CF]?|units?|count|pcs|percent"
     r"|text|string|number|numeric|integer|float|date|(?i:yyyy.mm.dd))|[^\W\d]{1,4}/[^\W\d]{1,4}\d?"
@@ -154,6 +155,8 @@ def _names_with_numbers(shape: Shape, row: Row, below: list[Row], above: list[Ro
         return True
     numbers = _plain_numbers(row)
     others = [_plain_numbers(other) for other in below]
+    if len(shape.typed) > 1 and all(_WITH_UNIT.fullmatch(row.cells[j]) for j in shape.typed):
+        return all(set(shape.typed) & set(other) for other in others[:5])  # 10 min, 20 min
     columns = [[other[j] for other in others if j in other] for j in numbers]
     if not numbers or not all(columns):
         return False
@@ -167,8 +170,8 @@ def _names_with_numbers(shape: Shape, row: Row, below: list[Row], above: list[Ro
         close = len(values) > 1 and all(abs(b - a) <= 10 for a, b in pairwise(values))
         rare = 2 * sum(_is_year(v) for column in columns for v in column) < sum(map(len, columns))
         return rare and (close or (apart and row.looks[0] is Look.TEXT))
-    if [cell for cell in row.cells if cell] == [str(j) for j in range(row.filled)]:
-        # What pandas writes for columns without names.
+    if len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all():
+        # Replicates 1, 2, 3, or what pandas writes for columns without names.
         return len(below) > 1 and all(any(v % 1 for v in column) for column in columns)
     corner = not row.cells[0] and all(other.looks[0] is Look.TEXT for other in below)
     return ordered and ((corner and len(values) > 1) or (apart and len(values) > 3))

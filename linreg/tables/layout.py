@@ -16,7 +16,7 @@ from linreg.tables.notes import Notes, counted, listing, numbered, quoted
 
 _STROKES = "-=_+:|*~─━┼ "
 _RULE = rf"^(?:[{_STROKES}]{{3,}}|```\w*)$"
-_FOOT_ROWS = 50
+_FOOT_ROWS = _LONG_COMMENT = 50
 _CHECKED_ROWS = 2000
 
 
@@ -35,7 +35,10 @@ def find_layout(grid: Grid, header: int | None, aligned: bool, notes: Notes) -> 
     if not len(rows):
         raise LinregError("The file is empty: its cells hold nothing.")
     if header is None:
-        header = guess_header(Shape(grid, rows), aligned)
+        # However long an opening comment is, only its last lines can hold the names.
+        comments = int(matches(grid.cells(0, rows), r"^#($|\D)").argmin())
+        opening = comments - 3 if comments > _LONG_COMMENT else 0
+        header = guess_header(Shape(grid, rows[opening:]), aligned)
     elif header and header - 1 not in rows:
         where = "is empty" if header <= len(grid.filled) else "is past the end of the file"
         raise LinregError(f"Row {header} cannot be the header: it {where}.")

@@ -1,8 +1,8 @@
 """A script: a workbook on standard input becomes a line of JSON and one sheet as CSV on output.
 
-It has a process to itself because calamine allocates the whole rectangle of a sheet at once and
-aborts when that fails, which one far-away cell or one damaged byte can cause. It imports nothing
-from the package, so that it starts quickly.
+It has a process to itself because calamine allocates the whole rectangle of a sheet at once, and
+ends the process when an allocation fails, which a damaged byte can cause. It imports nothing from
+the package, so that it starts quickly.
 """
 
 import csv

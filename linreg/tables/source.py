@@ -62,7 +62,7 @@ def check_bytes(size: int, what: str = "The file") -> None:
 def check_shape(rows: int, columns: int) -> None:
     most = limits()
     if columns > most.columns:
-        raise LinregError(f"The table has {columns:,} columns; the limit is {most.columns:,}.")
+        raise LinregError(f"The table has more columns than the limit of {most.columns:,}.")
     if rows * columns > most.cells:
         raise LinregError(
             f"The table spans {rows:,} rows and {columns:,} columns; "

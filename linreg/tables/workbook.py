@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -62,7 +63,7 @@ def _convert(data: bytes, sheet: str | None) -> bytes:
         raise LinregError(
             f"The workbook took over {_SECONDS} s to read. Save it as CSV."
         ) from error
-    if b"memory allocation" in done.stderr or b"MemoryError" in done.stderr:
+    if re.search(rb"Cell limit exceeded|memory allocation|MemoryError", done.stderr):
         raise LinregError(
             f"A sheet is damaged, or spans more than the limit of {most.cells:,} cells. "
             "Look for a cell far away from the table: Ctrl+End goes there."
