@@ -94,7 +94,7 @@ class Shape:
     def is_units(self, row: Row) -> bool:
         words = self.words(row)
         units = sum(bool(_UNIT.fullmatch(word)) for word in words)
-        dashes = set(row.cells) <= {"", "-", "–", "—"} and row.filled >= len(self.typed)
+        dashes = set(row.cells) <= {"", "-", "–", "—"} and 2 * row.filled >= len(self.typed)
         return dashes or (not self.values(row) and 2 * units >= max(len(words), 1))
 
 

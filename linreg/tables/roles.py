@@ -33,7 +33,7 @@ class Role:
 
 
 def suggest_roles(frame: pd.DataFrame) -> dict[str, Role]:
-    """A role for each column. The target is the last usable column of numbers."""
+    """A role for each column. The target is the last usable number column, or a leading y."""
     roles: dict[str, Role] = {}
     counters = []
     for place, (name, column) in enumerate(frame.items()):
@@ -46,7 +46,9 @@ def suggest_roles(frame: pd.DataFrame) -> dict[str, Role]:
         if "number" in kinds and kinds.count("number") + kinds.count("category") > 1:
             roles[name] = Role("ignored", "numbers the rows")
     if usable := [name for name, role in roles.items() if role.kind == "number"]:
-        roles[usable[-1]] = Role("target")
+        # A y that comes first is the response; further on it may be a coordinate.
+        leading_y = str(usable[0]).lower() == "y"
+        roles[usable[0 if leading_y else -1]] = Role("target")
     return roles
 
 

@@ -48,6 +48,7 @@ def test_a_counter_stays_when_it_is_the_only_feature():
 def test_the_target_is_the_last_usable_number():
     found = kinds(x=NOISE, y=NOISE, g=["a", "b"] * 15, flag=NOISE > 0, id=COUNT)
     assert found == ["number", "target", "category", "category", "ignored"]
+    assert kinds(y=NOISE, x=NOISE) == ["target", "number"]
 
 
 def test_summary_matches_pandas():
