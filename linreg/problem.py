@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,7 @@ class Problem:
     incomplete_rows: Ints  # left out for a missing value in a column in use
     unseen_rows: Ints  # test rows left out for a category that no training row has
     powers: Powers | None
+    target_scaling: tuple[float, float] = (0.0, 1.0)  # the mean and SD taken out of y
 
     @property
     def target(self) -> str:
@@ -62,6 +64,11 @@ class Problem:
         if (p := self.powers) is None:
             return X
         return polynomial(X, p.feature, p.degree, center=p.center, scale=p.scale)
+
+    def unscaled(self, y: Any) -> Any:
+        """Values of the target in its original units."""
+        mean, sd = self.target_scaling
+        return y * sd + mean
 
     def typical_row(self) -> pd.DataFrame:
         """The training rows' median of each number and most common label of each category."""
@@ -131,6 +138,7 @@ def prepare(
     for name in labels.intersection(features):
         unseen |= ~testing[name].isin(training[name].unique()).to_numpy()
     y_train, y_test = training[target], testing.loc[~unseen, target]
+    mean, sd = 0.0, 1.0
     if standardize_target:
         mean, sd, name = y_train.mean(), y_train.std(ddof=0) or 1.0, f"{target} (standardised)"
         y_train, y_test = (((y - mean) / sd).rename(name) for y in (y_train, y_test))
@@ -143,6 +151,7 @@ def prepare(
         incomplete_rows=np.flatnonzero(~complete) + 1,
         unseen_rows=testing.index[unseen].to_numpy(),
         powers=_powers(training[list(features)], *powers) if powers else None,
+        target_scaling=(mean, sd),
     )
 
 

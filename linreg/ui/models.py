@@ -15,7 +15,7 @@ from linreg.methods import METHODS, Method
 from linreg.model import Model
 from linreg.survey import Curves, Survey
 from linreg.ui import live, settings, widgets
-from linreg.ui.cache import Cache
+from linreg.ui.cache import Cache, private
 from linreg.ui.run import notice
 from linreg.ui.sidebar import Workspace
 
@@ -71,9 +71,17 @@ class Choice:
         return Frames(self.survey(values), self.curves(feature, values) if feature else None)
 
     def show(
-        self, name: str, feature: str | None, build: Callable[[Frames, Frames], Scene], *key: Any
+        self,
+        name: str,
+        feature: str | None,
+        build: Callable[[Frames, Frames], Scene],
+        *key: Any,
+        secret: bool = False,
     ) -> float:
-        """Draw `build(whole, at)` with the method's slider, and return the slider's value."""
+        """Draw `build(whole, at)` with the method's slider, and return the slider's value.
+
+        A `secret` scene holds the visitor's own rows, so it stays out of the shared cache.
+        """
 
         def scene(*typed: float) -> Scene:
             whole = self.frames(feature, self.values)
@@ -81,7 +89,8 @@ class Choice:
 
         # Fit first, so that each step shows its own progress.
         self.frames(feature, self.values)
-        return next(iter(live.show(name, self.cache(feature, *key), scene, scene)), 0.0)
+        cache = (private()(*self.cache.key) if secret else self.cache)(feature, *key)
+        return next(iter(live.show(name, cache, scene, scene)), 0.0)
 
     def _values(self) -> Floats:
         if not self.model.method.parameter:
@@ -102,19 +111,19 @@ def choose_method(default: str = "lwlr") -> Method:
     return METHODS[name]
 
 
+def choose_kernel() -> str:
+    kernel = widgets.select(
+        "kernel", "Kernel", _KERNELS, "gaussian", label_visibility="collapsed", width=250
+    )
+    settings.show_in_address("kernel", kernel)
+    return kernel
+
+
 def choose_model(workspace: Workspace, method: Method) -> Choice:
     """Draw the method's options. Meant for a horizontal container."""
     options: dict[str, Any] = {}
     if "kernel" in method.options:
-        options["kernel"] = widgets.select(
-            "kernel",
-            "Kernel",
-            _KERNELS,
-            "gaussian",
-            label_visibility="collapsed",
-            width=250,
-        )
-        settings.show_in_address("kernel", options["kernel"])
+        options["kernel"] = choose_kernel()
     ends: tuple[float | None, float | None] = (None, None)
     with st.popover("Options"):
         if "kernel" in method.options:

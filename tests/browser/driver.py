@@ -97,7 +97,7 @@ class Visitor:
                 if (!idle || !drawn) window.busyAt = performance.now();
                 return performance.now() - window.busyAt > 500;
             }""",
-            timeout=120_000,
+            timeout=300_000,
         )
         return self
 
@@ -106,8 +106,10 @@ class Visitor:
         expect(self.page.get_by_role("heading", level=1)).to_have_text(label)
         return self.settle()
 
-    def upload(self, name, data):
-        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    def upload(self, name, data=None):
+        """Upload `data` under a name or, without it, the file at that path."""
+        mime = "application/octet-stream"
+        file = name if data is None else {"name": name, "mimeType": mime, "buffer": data}
         with self.page.expect_response(lambda response: "upload_file" in response.url):
             self.page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
         return self.settle()

@@ -1,0 +1,62 @@
+"""The classic files, uploaded as they are, give their published values on the page."""
+
+import pytest
+
+from tests.app.driver import run, table_with
+
+
+def test_ex0_least_squares(reference):
+    app = run("Least_squares", (reference / "ex0.txt").read_bytes())
+    assert list(table_with(app, "estimate").estimate) == pytest.approx(
+        [3.007743, 1.695323], abs=1e-9
+    )
+
+
+@pytest.mark.parametrize(
+    ("kernel", "k", "correlation"),
+    [
+        ("exponential", "0.5", 0.9869292425),
+        ("exponential", "0.02", 0.9998256820),
+        ("gaussian", "0.1", 0.9883910084),
+    ],
+)
+def test_ex0_correlations(reference, kernel, k, correlation):
+    app = run("", (reference / "ex0.txt").read_bytes(), kernel=kernel, k=k)
+    assert table_with(app, "RSS").training["correlation"] == pytest.approx(correlation, abs=1e-10)
+
+
+def test_ex0_leave_one_out(reference):
+    app = run("Local_regression", (reference / "ex0.txt").read_bytes(), k="0.003", folds="loo")
+    assert table_with(app, "RSS")["cross-validated"]["MSE"] == pytest.approx(0.00316740, abs=1e-8)
+
+
+def test_abalone_txt_least_squares(reference):
+    app = run("", (reference / "abalone.txt").read_bytes(), method="ols")
+    assert table_with(app, "RSS").training["correlation"] == pytest.approx(0.7265610337, abs=1e-10)
+
+
+def test_abalone_txt_lasso(reference):
+    app = run(
+        "LASSO", (reference / "abalone.txt").read_bytes(), lam="1000", standardize_target="true"
+    )
+    slopes = table_with(app, "original units")["per SD of the term"].dropna()
+    assert list(slopes) == pytest.approx([0, 0, 0, 0.06826752, 0, 0, 0, 0.45207327], abs=2e-8)
+
+
+@pytest.mark.parametrize(("k", "rss"), [("10", 517.571191), ("0.1", 53680.930608)])
+def test_abalone_txt_test_rss(reference, k, rss):
+    rows = {"split": "rows", "train_rows": "1-99", "test_rows": "101-199"}
+    app = run(
+        "", (reference / "abalone.txt").read_bytes(), k=k, distance="raw", intercept="false", **rows
+    )
+    assert table_with(app, "RSS").test["RSS"] == pytest.approx(rss, rel=1e-7)
+
+
+def test_leaving_out_abalones_row_2052_doubles_the_height_slope():
+    app = run("Least_squares", dataset="abalone")
+    assert table_with(app, "AIC").value["R²"] == 0.537884403
+    next(
+        b for b in app.button if b.label == "Leave out row 2052 (Cook's distance 4.65)"
+    ).click().run()
+    height = table_with(app, "without them").loc["height"]
+    assert list(height.round(2))[:2] == [10.76, 21.21]

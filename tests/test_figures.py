@@ -1,0 +1,69 @@
+import base64
+import json
+
+import numpy as np
+import pytest
+
+import linreg
+from linreg import survey
+from linreg.figures import summary
+from linreg.figures.chart import Chart
+from linreg.figures.fits import fit_chart
+from linreg.figures.payload import pack
+from linreg.figures.scene import Scene
+from linreg.figures.views import Frames, penalty_scene
+from linreg.model import Model
+
+FOLDING = {"folds": 5, "seed": 0}
+
+
+def model(dataset, method, features=None):
+    frame = linreg.load_dataset(dataset)
+    problem = linreg.prepare(frame, frame.columns[-1], features or list(frame.columns[:-1]))
+    return Model(problem, linreg.METHODS[method])
+
+
+def test_a_chart_becomes_a_plotly_figure_at_any_slider_position():
+    local, ks = model("ex0", "lwlr"), np.array([0.02, 0.5])
+    curves = survey.curves(local, ks, "x")
+    line = fit_chart(local, curves, curves).figure(1).data[1]
+    np.testing.assert_allclose(line.y, local.fit(0.5).predict(line.x))
+
+
+def test_a_gap_in_the_data_is_drawn_as_unsupported():
+    frame = linreg.load_dataset("ex0").query("x < 0.3 or x > 0.7")
+    local = Model(linreg.prepare(frame, "y", ["x"]), linreg.METHODS["lwlr"])
+    curves = survey.curves(local, np.array([0.005]), "x")
+    _, solid, dotted = fit_chart(local, curves, curves).figure().data
+    gap = abs(abs(solid.x - 0.5) - 0.075) < 0.025
+    assert np.isnan(solid.y[gap]).all()
+    assert np.isfinite(dotted.y[gap]).all()
+
+
+def test_the_verdict_follows_the_cross_validated_error():
+    local = model("ex0", "lwlr")
+    whole = survey.survey(local, np.array([0.002, 0.014, 0.5]), FOLDING)
+    words = [sentence.split()[0] for sentence in summary.verdicts(local, whole, whole)]
+    assert words == ["Overfitting:", "Cross-validated", "Underfitting:"]
+
+
+def test_a_feature_keeps_its_colour_when_others_are_dropped():
+    def color(method, features):
+        penalized = model("diabetes", method, features)
+        frames = Frames(survey.survey(penalized, np.array([1.0, 10]), FOLDING), None)
+        paths = penalty_scene(penalized, frames, frames, True, None).charts[0]
+        return {trace["name"]: trace.get("line", {}).get("color") for trace in paths.traces}
+
+    everything, two = color("ridge", None), color("lasso", ["bmi", "s5"])
+    assert everything["s5"] == two["s5"] != two["bmi"] == everything["bmi"]
+
+
+@pytest.mark.parametrize("x", [[1700000000, 1700000001], [1e-50, 2e-50], [0.25, 1e200], [0.5, 3]])
+def test_the_browser_gets_points_where_they_belong(x):
+    chart = Chart("", "", "", "")
+    chart.line(x, [0, 1])
+    sent = json.loads(pack(Scene([chart])).json)["charts"][0]["traces"][0]["x"]
+    assert (
+        list(np.frombuffer(base64.b64decode(sent["base64"]), "<f4" if sent["single"] else "<f8"))
+        == x
+    )
