@@ -1,0 +1,1 @@
+"""The scenes of the Bias and variance and Foundations pages."""

@@ -1,0 +1,77 @@
+"""The bootstrap fan of fits to the visitor's own data."""
+
+import numpy as np
+
+from linreg.bootstrap import Fan
+from linreg.figures import summary
+from linreg.figures.chart import Chart, joined, span
+from linreg.figures.fits import parameter_title, scatter
+from linreg.figures.palette import AMBER, FIT, SLATE, TRAINING
+from linreg.figures.scene import Scene, Text
+from linreg.figures.teaching.drawing import HEIGHT, add_marker, add_named_curves
+from linreg.figures.text import numbers
+from linreg.model import Model
+from linreg.survey import Survey
+
+_MOST_POINTS = 2000
+
+
+def scene(model: Model, whole: tuple[Survey, Fan], at: tuple[Survey, Fan]) -> Scene:
+    """`at` is `whole`, or the results at one typed value."""
+    (survey, fan), sliding, total = at, bool(model.method.parameter), len(model.problem.y_train)
+    shown = slice(None) if sliding else 0
+    count = fan.refits.shape[1]
+    caption = "The fan's width is variance. Its curves may all miss the truth in the same way."
+    chart = scatter(
+        model.problem,
+        fan.feature,
+        f"{count} bootstrap fits: variance, not bias",
+        caption,
+        _MOST_POINTS,
+    )
+    chart.height = HEIGHT - 20
+    across = joined(np.tile(fan.x, (count, 1)))
+    chart.line(across, joined(fan.refits[shown]), "Each refit", FIT, width=1, opacity=0.45)
+    chart.line(fan.x, fan.fit[shown], "Fit", FIT, width=3)
+
+    lines = []
+    if fan.rows < total:
+        sample = (
+            f"These curves use a random {fan.rows:,} of the {total:,} training rows, "
+            "so their fan is wider than that of fits to all."
+        )
+        lines.append(Text("Sample", sample))
+    if survey.train.scored < total:
+        lines.append(Text("Errors", f"Scored on a random {survey.train.scored:,} rows."))
+    return Scene(
+        [chart, _spread(model, *whole, at)] if sliding else [chart],
+        summary.sliders(model, whole[0]),
+        [
+            Text("Spread of the fan (SD)", numbers(fan.spread[shown], 3), FIT),
+            Text("Training RMSE", numbers(survey.train.scores["rmse"].to_numpy()[shown]), TRAINING),
+            Text("Cross-validated RMSE", numbers(survey.validation.rmse[shown]), AMBER),
+        ],
+        summary.verdicts(model, whole[0], survey),
+        lines,
+        columns=(3, 2),
+    )
+
+
+def _spread(model: Model, survey: Survey, fan: Fan, at: tuple[Survey, Fan]) -> Chart:
+    caption = (
+        "A thin fan is not a good fit. Where it narrows while the cross-validated error rises, "
+        "bias is growing unseen."
+    )
+    chart = Chart(
+        "Spread and error", parameter_title(model), f"In units of {model.problem.target}", caption
+    )
+    chart.height, error = HEIGHT - 20, survey.validation.rmse
+    top = 1.25 * max(error[-1], np.nanmin(error)) or 1.0
+    chart.log_x, chart.y_range = True, (-0.03 * top, top)
+    chart.x_range = span(fan.values, log=True, pad=0.02)
+    curves = [("Error", error, AMBER, "solid", 3.5), ("Spread", fan.spread, FIT, "dash", 3)]
+    add_named_curves(chart, fan.values, curves)
+    add_marker(chart, at[1].values, np.minimum(at[0].validation.rmse, top), AMBER)
+    add_marker(chart, at[1].values, np.minimum(at[1].spread, top), FIT, symbol="diamond")
+    chart.rule(at[1].values, color=SLATE)
+    return chart

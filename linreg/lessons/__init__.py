@@ -1,0 +1,1 @@
+"""The numbers behind the lessons, on small data made for each."""
