@@ -1,49 +1,23 @@
-"""Caches bounded in bytes: one shared by all visitors, and one each for their own uploads."""
+"""Two caches, bounded in bytes: one for the bundled data, and one for people's own files."""
 
-import sys
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from threading import Lock
-from typing import Any, TypeVar
-from weakref import WeakValueDictionary
-
-import numpy as np
-import pandas as pd
-import streamlit as st
-from cachetools import LRUCache
+from functools import cache
+from typing import TypeVar
 
 from linreg import progress
 from linreg.limits import limits
-from linreg.ui.run import current
+from linreg.ui.run import current, session_id
+from linreg.ui.store import Key, Store
 
 T = TypeVar("T")
 _SHARED_BYTES = 200 * 2**20
-_PRIVATE_SHARE = 8  # times the upload limit: numbers in memory outweigh their text
+_FILES_SHARE = 8  # times the upload limit: numbers in memory outweigh their text
+_FEWEST_FILES_BYTES = 64 * 2**20  # charts take their room however small the file
 _REPORT_SECONDS = 0.15
-
-
-class Store:
-    def __init__(self, most_bytes: int) -> None:
-        self._results: LRUCache[Hashable, Any] = LRUCache(most_bytes, getsizeof=_bytes_held)
-        self._lock = Lock()
-        self._key_locks: WeakValueDictionary[Hashable, Lock] = WeakValueDictionary()
-
-    def get(self, key: Hashable, compute: Callable[[], T], doing: str) -> T:
-        with self._lock:
-            if key in self._results:
-                return self._results[key]
-            key_lock = self._key_locks.setdefault(key, Lock())
-        # Visitors who ask for the same result wait for one computation of it.
-        with _showing_progress(doing), key_lock:
-            with self._lock:
-                if key in self._results:
-                    return self._results[key]
-            result = compute()
-            with self._lock, suppress(ValueError):  # larger than the whole cache
-                self._results[key] = result
-            return result
+_HOST = "host"
 
 
 @dataclass(frozen=True)
@@ -51,21 +25,42 @@ class Cache:
     """A store and a key that says what the results depend on. Calling it adds to the key."""
 
     store: Store
-    key: tuple[Hashable, ...] = ()
+    key: Key = ()
 
     def __call__(self, *key: Hashable) -> "Cache":
         return Cache(self.store, (*self.key, *key))
 
     def get(self, compute: Callable[[], T], doing: str = "Fitting") -> T:
         """Results are shared between runs: never change one."""
-        return self.store.get(self.key, compute, doing)
+        return self.store.get(self.key, compute, lambda: _showing_progress(doing))
+
+    def clear(self) -> None:
+        """Drop every result whose key starts with this one."""
+        self.store.drop(lambda key: key[: len(self.key)] == self.key)
+
+
+shared = Cache(Store(_SHARED_BYTES))
 
 
 def private() -> Cache:
-    """This visitor's cache. It lives in their session, and goes with it."""
-    if "store" not in st.session_state:
-        st.session_state["store"] = Store(_PRIVATE_SHARE * limits().bytes)
-    return Cache(st.session_state["store"])
+    """Results that only this visitor can reach."""
+    return Cache(_files(), (session_id(),))
+
+
+def for_hosted_file() -> Cache:
+    return Cache(_files(), (_HOST,))
+
+
+def tidy(sessions: Collection[str]) -> None:
+    """Drop the results of all visitors but these, and hold both caches to their bounds."""
+    _files().drop(lambda key: key[0] != _HOST and key[0] not in sessions)
+    _files().weigh_again()
+    shared.store.weigh_again()
+
+
+@cache
+def _files() -> Store:
+    return Store(max(_FILES_SHARE * limits().bytes, _FEWEST_FILES_BYTES))
 
 
 @contextmanager
@@ -91,28 +86,3 @@ def _showing_progress(doing: str) -> Iterator[None]:
     finally:
         run.busy = False
     run.status.empty()
-
-
-def _bytes_held(result: object) -> int:
-    total, seen, waiting = 0, {}, [result]
-    while waiting:
-        item = waiting.pop()
-        if id(item) in seen or callable(item):
-            continue
-        seen[id(item)] = item
-        if isinstance(item, pd.DataFrame | pd.Series):
-            total += int(np.sum(item.memory_usage(deep=True)))
-        elif isinstance(item, np.ndarray):
-            total += item.nbytes
-        else:
-            total += sys.getsizeof(item)
-            if isinstance(item, Mapping):
-                waiting += item.values()
-            elif isinstance(item, list | tuple):
-                waiting += item
-            else:
-                waiting += getattr(item, "__dict__", {}).values()
-    return total
-
-
-shared = Cache(Store(_SHARED_BYTES))

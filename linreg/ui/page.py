@@ -10,7 +10,7 @@ from streamlit.components.v1 import declare_component
 
 from linreg.errors import LinregError
 from linreg.figures.payload import PLOTLY_JS, web_file
-from linreg.ui import settings
+from linreg.ui import server, settings
 from linreg.ui.run import Run, current, plain
 
 PAGES = {
@@ -51,6 +51,7 @@ def page(title: str, summary: str) -> Iterator[None]:
         _copy_link()
     current.set(Run(title, st.container(key="notices"), st.container(key="status").empty()))
     with section():
+        server.attend(title)
         yield
     settings.write_address()
 

@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 
 @dataclass
@@ -19,6 +20,12 @@ class Run:
 
 # Each run has a thread of its own, so a run being cancelled cannot touch its successor's.
 current: ContextVar[Run] = ContextVar("run")
+
+
+def session_id() -> str:
+    context = get_script_run_ctx()
+    assert context is not None
+    return context.session_id
 
 
 def plain(text: object) -> str:

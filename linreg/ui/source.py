@@ -17,9 +17,9 @@ from linreg.launcher import FILE_SETTING
 from linreg.limits import limits
 from linreg.tables import Table, read_table
 from linreg.ui import settings, widgets
-from linreg.ui.cache import Cache, private, shared
+from linreg.ui.cache import Cache, for_hosted_file, private, shared
 from linreg.ui.page import Waiting
-from linreg.ui.run import notice
+from linreg.ui.run import current, notice
 
 READING_SETTINGS = ("encoding", "separator", "decimal", "header", "sheet")
 READING_LISTS = ("missing", "numbers", "categories")
@@ -49,6 +49,16 @@ class Source:
     cache: Cache  # keyed on the table
     table: Table | None = None  # None for an example
     reading: dict[str, Any] = field(default_factory=dict)  # the visitor's keywords to read_table
+    file: File | None = None
+
+
+@dataclass(frozen=True)
+class Refused:
+    """A file that could not be read with these options. It is kept so that others can be tried."""
+
+    file: File
+    options: dict[str, Any]
+    message: str
 
 
 def choose_source() -> Source:
@@ -65,7 +75,7 @@ def choose_source() -> Source:
     uploader("sidebar")
 
     if hosted and name == "file":
-        return _read(hosted, shared)
+        return _read(hosted, for_hosted_file())
     if name == "upload":
         if not upload or settings.read("file", upload.fingerprint, str) != upload.fingerprint:
             raise Waiting(
@@ -100,35 +110,68 @@ def uploader(place: str) -> None:
 
 def offer(name: str, data: bytes) -> None:
     """From a widget's callback: the next run reads this file and, if it can, switches to it."""
-    st.session_state["offered"] = File.of(name, data)
+    reread(File.of(name, data), None)
+
+
+def reread(file: File, options: dict[str, Any] | None) -> None:
+    """As `offer`, with reading options. Nothing changes unless the file can be read with them."""
+    st.session_state["offered"] = file, options
+
+
+def refused() -> Refused | None:
+    found: Refused | None = st.session_state.get("refused")
+    return found
+
+
+def drop_refused() -> None:
+    st.session_state.pop("refused", None)
 
 
 def _take_offered_file() -> None:
-    file: File | None = st.session_state.get("offered")
-    if file is None:
+    if "offered" not in st.session_state:
         return
-    held = st.session_state.get("upload")
-    linked = settings.chosen().get("file", [None])[0]
-    awaited = settings.chosen().get("dataset") == ["upload"] and (
-        held is None or held.fingerprint != linked
-    )
+    file, options = st.session_state["offered"]
+    held, linked = st.session_state.get("upload"), settings.chosen().get("file", [None])[0]
+    uploading = settings.chosen().get("dataset") == ["upload"]
+    awaited = uploading and (held is None or held.fingerprint != linked)
+    hosted = options is not None and not uploading and file is _hosted_file()
+    in_use = hosted or (options is not None and uploading and not awaited and file == held)
+    if options is None:
+        options = _reading_options() if awaited else {}
+    store = shared if hosted else private()
     try:
-        _table(file, private(), _reading_options() if awaited else {})
+        table = _table(file, store, options)
     except LinregError as refusal:
-        notice(f"{file.name} was not loaded. {refusal}")
+        outcome = "cannot be read that way, so it stays as it was" if in_use else "was not loaded"
+        message = f"{shorten(file.name, 80)} {outcome}. {refusal}"
+        st.session_state["refused"] = Refused(file, options, message)
+        if current.get().title != "Data":
+            notice(f"{message} On the Data page you can set how it is read.")
     else:
-        st.session_state["upload"] = file
-        if not awaited:
+        if in_use:
+            old = _read(file, store).frame
+            if len(old) != len(table.frame) or not old.columns.equals(table.frame.columns):
+                _start_afresh()
+        elif not awaited:
             _start_afresh()
         elif linked not in (None, file.fingerprint):
             notice("This is not the file that the link was made with, so the numbers may differ.")
-        settings.put("dataset", "upload")
-        settings.put("file", file.fingerprint)
+        drop_refused()
+        settings.forget(*READING_SETTINGS, *READING_LISTS)
+        for name, value in options.items():
+            settings.put(name, value)
+        if not hosted:
+            st.session_state["upload"] = file
+        if held and held.digest != file.digest:
+            private()(held.digest).clear()
+            settings.put("dataset", "upload")
+            settings.put("file", file.fingerprint)
     del st.session_state["offered"]
 
 
 def _start_afresh() -> None:
     settings.keep_only(_OUTLAST_THE_DATA)
+    drop_refused()
 
 
 def _example(name: str) -> Source:
@@ -146,13 +189,15 @@ def _read(file: File, store: Cache) -> Source:
         notice(f"Those reading options do not suit the file, so the guesses are used. {refusal}")
         settings.forget(*READING_SETTINGS, *READING_LISTS)
         return _read(file, store)
-    return Source(file.name, table.frame, store(file.digest, repr(options)), table, options)
+    return Source(file.name, table.frame, _keyed(store, file, options), table, options, file)
+
+
+def _keyed(store: Cache, file: File, options: dict[str, Any]) -> Cache:
+    return store(file.digest, repr(sorted(options.items())))
 
 
 def _table(file: File, store: Cache, options: dict[str, Any]) -> Table:
-    return store(file.digest, repr(options)).get(
-        lambda: read_table(file.data, **options), "Reading"
-    )
+    return _keyed(store, file, options).get(lambda: read_table(file.data, **options), "Reading")
 
 
 def _reading_options() -> dict[str, Any]:
