@@ -138,7 +138,7 @@ def _take_offered_file() -> None:
     in_use = hosted or (options is not None and uploading and not awaited and file == held)
     if options is None:
         options = _reading_options() if awaited else {}
-    store = shared if hosted else private()
+    store = for_hosted_file() if hosted else private()
     try:
         table = _table(file, store, options)
     except LinregError as refusal:
@@ -162,8 +162,8 @@ def _take_offered_file() -> None:
             settings.put(name, value)
         if not hosted:
             st.session_state["upload"] = file
-        if held and held.digest != file.digest:
-            private()(held.digest).clear()
+            if held and held.digest != file.digest:
+                private()(held.digest).clear()
             settings.put("dataset", "upload")
             settings.put("file", file.fingerprint)
     del st.session_state["offered"]
