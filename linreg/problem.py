@@ -35,7 +35,8 @@ class Problem:
     incomplete_rows: Ints  # left out for a missing value in a column in use
     unseen_rows: Ints  # test rows left out for a category that no training row has
     powers: Powers | None
-    target_scaling: tuple[float, float] = (0.0, 1.0)  # the mean and SD taken out of y
+    original_target: str  # its name in the table
+    target_scaling: tuple[float, float]  # the mean and SD taken out of y
 
     @property
     def target(self) -> str:
@@ -151,6 +152,7 @@ def prepare(
         incomplete_rows=np.flatnonzero(~complete) + 1,
         unseen_rows=testing.index[unseen].to_numpy(),
         powers=_powers(training[list(features)], *powers) if powers else None,
+        original_target=target,
         target_scaling=(mean, sd),
     )
 

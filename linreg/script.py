@@ -1,9 +1,11 @@
 """Python source that reproduces a view. A user's text enters it only through `repr`."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from linreg.model import Model
+from linreg.tables import Table
 
 _WIDTH = 88
 
@@ -16,6 +18,11 @@ def call(assignment: str, function: str, *code: str, **values: Any) -> str:
     if len(line) <= _WIDTH:
         return line
     return start + "".join(f"\n    {argument}," for argument in arguments) + "\n)"
+
+
+def reading(table: Table, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords that read a file the same way again, with nothing left to guess."""
+    return {name: v for name, v in asdict(table.options).items() if v is not None} | dict(options)
 
 
 def loading(name: str, reading: Mapping[str, Any] | None, recipe: Mapping[str, Any]) -> list[str]:

@@ -80,6 +80,13 @@ def suggested_roles(source: Source) -> dict[str, Role]:
     return source.cache("roles").get(lambda: suggest_roles(source.frame), "Looking at the columns")
 
 
+def chosen_columns(source: Source) -> tuple[str | None, list[str]]:
+    """The target and the features that the sidebar shows."""
+    numbers, suggested = _targets(source)
+    target = settings.choice("target", numbers, suggested) if numbers else None
+    return target, settings.several("features", *_features(source, target))
+
+
 def left_out_rows(n: int) -> list[int]:
     return settings.read("without", [], lambda text: row_numbers(text, n))
 
@@ -109,21 +116,34 @@ def _row_range(text: str, n: int) -> range:
     return range(first, last + 1)
 
 
-def _columns(source: Source) -> dict[str, Any]:
+def _targets(source: Source) -> tuple[list[str], str]:
+    """The columns that can be the target, and the default among them."""
     frame, roles = source.frame, suggested_roles(source)
     categories = settings.several("categories", frame.columns)
     numbers = [name for name in frame.select_dtypes("number") if name not in categories]
+    suggested = (name for name in numbers if roles[name].kind == "target")
+    return numbers, next(suggested, numbers[-1] if numbers else "")
+
+
+def _features(source: Source, target: str | None) -> tuple[list[str], list[str]]:
+    """The columns that can be features, and the default among them."""
+    roles = suggested_roles(source)
+    others = [name for name in source.frame.select_dtypes(exclude="datetime") if name != target]
+    return others, [name for name in others if roles[name].kind != "ignored"]
+
+
+def _columns(source: Source) -> dict[str, Any]:
+    frame, roles = source.frame, suggested_roles(source)
+    numbers, suggested = _targets(source)
     if not numbers:
         raise LinregError("No column holds numbers, so there is nothing to predict.")
-    suggested = next((name for name in numbers if roles[name].kind == "target"), numbers[-1])
 
     def new_target() -> None:
         settings.forget("features")
         forget_fit_settings()
 
     target = widgets.select("target", "Target", numbers, suggested, then=new_target)
-    others = [name for name in frame.select_dtypes(exclude="datetime") if name != target]
-    usable = [name for name in others if roles[name].kind != "ignored"]
+    others, usable = _features(source, target)
     features = widgets.multiselect("features", "Features", others, usable, then=forget_fit_settings)
     settings.show_in_address("target", target)
     settings.show_in_address("features", features)
@@ -133,6 +153,7 @@ def _columns(source: Source) -> dict[str, Any]:
         named = "; ".join(f"{name} ({roles[name].reason})" for name in ignored[:3])
         more = f"; and {len(ignored) - 3} more" if len(ignored) > 3 else ""
         st.caption(plain(f"Not used: {named}{more}."))
+    categories = settings.several("categories", frame.columns)
     forced = [name for name in categories if name in features and source.table is None]
     return {"target": target, "features": features} | ({"categories": forced} if forced else {})
 

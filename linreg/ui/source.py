@@ -149,8 +149,7 @@ def _take_offered_file() -> None:
             notice(f"{message} On the Data page you can set how it is read.")
     else:
         if in_use:
-            old = _read(file, store).frame
-            if len(old) != len(table.frame) or not old.columns.equals(table.frame.columns):
+            if _layout(table) != st.session_state.get("layout"):
                 _start_afresh()
         elif not awaited:
             _start_afresh()
@@ -169,6 +168,10 @@ def _take_offered_file() -> None:
     del st.session_state["offered"]
 
 
+def _layout(table: Table) -> tuple[int, list[str]]:
+    return len(table.frame), list(table.frame.columns)
+
+
 def _start_afresh() -> None:
     settings.keep_only(_OUTLAST_THE_DATA)
     drop_refused()
@@ -185,10 +188,12 @@ def _read(file: File, store: Cache) -> Source:
         table = _table(file, store, options)
     except LinregError as refusal:
         if not options:
+            st.session_state.setdefault("refused", Refused(file, {}, str(refusal)))
             raise
         notice(f"Those reading options do not suit the file, so the guesses are used. {refusal}")
         settings.forget(*READING_SETTINGS, *READING_LISTS)
         return _read(file, store)
+    st.session_state["layout"] = _layout(table)
     return Source(file.name, table.frame, _keyed(store, file, options), table, options, file)
 
 
@@ -204,7 +209,7 @@ def _reading_options() -> dict[str, Any]:
     options: dict[str, Any] = {name: settings.read(name, "", str) for name in READING_SETTINGS}
     options |= {name: settings.several(name, None) for name in READING_LISTS}
     options = {name: value for name, value in options.items() if value}
-    if "header" in options and (row := settings.integer("header", -1, 0, 10_000)) >= 0:
+    if "header" in options and (row := settings.integer("header", -1, 0, 10**9)) >= 0:
         return options | {"header": row}
     options.pop("header", None)
     return options

@@ -1,7 +1,5 @@
 """Under a view: its figures in full, its CSV files and its code."""
 
-from dataclasses import asdict
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -26,10 +24,8 @@ _SCORE_NAMES = {
 
 def show_code(workspace: Workspace, body: list[str]) -> None:
     """`body` follows the lines that load the visitor's data as `data`."""
-    source, reading = workspace.source, None
-    if source.table:
-        guessed = {name: v for name, v in asdict(source.table.options).items() if v is not None}
-        reading = guessed | source.reading
+    source = workspace.source
+    reading = script.reading(source.table, source.reading) if source.table else None
     with st.expander("Show the code"):
         st.code("\n".join([*script.loading(source.name, reading, workspace.recipe), *body]))
 

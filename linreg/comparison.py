@@ -1,0 +1,212 @@
+"""Every method on the same split and folds, and whether their differences are more than noise."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from linreg.arrays import Floats
+from linreg.errors import LinregError
+from linreg.fit import LinearFit
+from linreg.local_regression import LocalPath
+from linreg.methods import METHODS
+from linreg.model import Model
+from linreg.problem import Problem
+from linreg.progress import steps
+from linreg.results import Result, lazy
+from linreg.sampling import sample_rows
+from linreg.scores import score
+from linreg.validation import CrossValidation
+
+BASELINE = "Predict the mean"
+LEVEL = 0.95
+# Where each prediction costs a pass over the training rows, all methods score one sample of rows.
+_PAIRS_SCORED = 10**8
+_FEWEST_SCORED = 500
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One method, tuned and fitted on the training rows."""
+
+    label: str
+    model: Model
+    value: float  # of k or λ
+    at_edge: str | None
+    df: float
+    validation: CrossValidation  # at that value
+    predicted: Floats  # for the test rows that are scored
+    terms: pd.DataFrame | None  # "estimate" and "standardized"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result):
+    problem: Problem
+    entries: tuple[Entry, ...]  # the baseline is last
+    refusals: dict[str, str]  # a method's label -> why it could not take part
+    actual: pd.Series  # of the test rows that are scored, by row number
+    most_scored: int  # of the test rows, and of the rows that cross-validation holds out
+
+    @lazy
+    def _squares(self) -> Floats:
+        return (np.array([entry.predicted for entry in self.entries]) - self.actual.to_numpy()) ** 2
+
+    @lazy
+    def _ranking(self) -> list[int]:
+        """Positions by test error. Of equals, the one with fewer degrees of freedom is first."""
+        rmse = np.sqrt(self._squares.mean(axis=1))
+        rmse = np.maximum(rmse, rmse.min() + _ROUNDING * rmse[-1])
+        return sorted(range(len(rmse)), key=lambda i: (rmse[i], self.entries[i].df, -i))
+
+    @property
+    def best(self) -> Entry:
+        """The entry with the least test error."""
+        return self.entries[self._ranking[0]]
+
+    def table(self) -> pd.DataFrame:
+        """A row for each method: its k or λ, test scores, and cross-validated error."""
+        scores = score(self.actual, [entry.predicted for entry in self.entries])
+        columns = {
+            "k or λ": [e.value if e.model.method.parameter else np.nan for e in self.entries],
+            "RMSE": scores.rmse,
+            "MAE": scores.mae,
+            "R²": scores.r2,
+            "correlation": scores.correlation,
+            "df": [entry.df for entry in self.entries],
+            "CV RMSE": [entry.validation.rmse[0] for entry in self.entries],
+            "SD across folds": self.fold_rmse().std().to_numpy(),
+        }
+        return pd.DataFrame(columns, self._labels())
+
+    def fold_rmse(self) -> pd.DataFrame:
+        """A row for each fold and a column for each method. Leave-one-out gives no rows."""
+        folds = (entry.validation.fold_mse for entry in self.entries)
+        columns = [np.empty(0) if mse is None else np.sqrt(mse[:, 0]) for mse in folds]
+        return pd.DataFrame(np.column_stack(columns), columns=self._labels())
+
+    def gaps(self) -> pd.DataFrame:
+        """How far each method's test MSE is above the best one's, with a 95% interval.
+
+        The interval is that of a paired t-test on each test row's two squared errors.
+        """
+        n, unit = len(self.actual), self._squares.max() or 1.0
+        excess = (self._squares - self._squares[self._ranking[0]]) / unit
+        gap, margin = unit * excess.mean(axis=1), np.full(len(excess), np.nan)
+        if n > 1:
+            margin = unit * excess.std(axis=1, ddof=1) * stdtrit(n - 1, (1 + LEVEL) / 2) / n**0.5
+        rmse = np.sqrt(self._squares.mean(axis=1))
+        # Two routes to the same fit differ by rounding, and may do so on every row alike.
+        distinct = rmse - rmse.min() > _ROUNDING * rmse[-1]
+        columns = {"gap": gap, "low": gap - margin, "high": gap + margin}
+        return pd.DataFrame(columns | {"beyond noise": distinct & (gap > margin)}, self._labels())
+
+    def coefficients(self, standardized: bool = False) -> pd.DataFrame:
+        """A row for each term and a column for each method that has coefficients."""
+        column = "standardized" if standardized else "estimate"
+        return pd.DataFrame({e.label: e.terms[column] for e in self.entries if e.terms is not None})
+
+    def row_table(self) -> pd.DataFrame:
+        """Each scored test row's actual value and every method's prediction."""
+        return pd.DataFrame({"actual": self.actual} | {e.label: e.predicted for e in self.entries})
+
+    @property
+    def verdict(self) -> str:
+        """Which method did best, and whether its lead is within the noise."""
+        rmse, clear = self.table()["RMSE"], self.gaps()["beyond noise"]
+        best, *others = (self.entries[i].label for i in self._ranking)
+        lead = f"{best} did best, with a test RMSE of {rmse[best]:.4g}"
+        if best == BASELINE:
+            return f"No method did better than predicting the mean (test RMSE {rmse[best]:.4g})."
+        if len(self.actual) < 2:
+            return f"{lead}, but one test row cannot show whether that is more than noise."
+        names = {label: "predicting the mean" if label == BASELINE else label for label in others}
+        if close := [names[label] for label in others if not clear[label]]:
+            listed = " and ".join(filter(None, [", ".join(close[:-1]), close[-1]]))
+            return f"{lead}, but its lead over {listed} is within the noise."
+        share = 100 * (1 - rmse[best] / rmse[others[0]])
+        return (
+            f"{lead}, {float(f'{share:.2g}'):g}% below that of {names[others[0]]}. "
+            "Its lead over every other method is more than noise."
+        )
+
+    def _labels(self) -> pd.Index:
+        return pd.Index([entry.label for entry in self.entries], name="method")
+
+    def _heading(self) -> str:
+        refused = (f"{label} is left out. {why}" for label, why in self.refusals.items())
+        return "\n".join([self.verdict, *refused])
+
+    def _summary(self) -> pd.DataFrame:
+        return self.table()
+
+
+def compare(
+    problem: Problem, folds: Any = 10, seed: int = 0, *, shuffle: bool = True, **options: Any
+) -> Comparison:
+    """Tune each method by cross-validation on the training rows, and score it on the test rows.
+
+    `problem` comes from `prepare`. Each of `options` goes to the methods that have it.
+    """
+    if not len(problem.y_test):
+        raise LinregError("There are no test rows to compare the methods on. Set more aside.")
+    if unknown := options.keys() - {name for m in METHODS.values() for name in m.options}:
+        raise LinregError(f"No method has the option '{min(unknown)}'.")
+    folding: dict[str, Any] = {"folds": folds, "seed": seed, "shuffle": shuffle}
+    baseline = _baseline(problem)
+    baseline.cross_validate(np.zeros(1), **folding)  # a fault in the folds is no method's fault
+
+    tuned, refusals, entries = [], {}, []
+    stages = steps(range(2))
+    next(stages)
+    for method in steps(list(METHODS.values())):
+        model = Model(problem, method, {k: v for k, v in options.items() if k in method.options})
+        try:
+            tuned.append((model, model.cross_validate(model.default_values(), **folding)))
+        except LinregError as refusal:
+            refusals[method.label] = str(refusal)
+
+    next(stages)
+    n = len(problem.y_train)
+    most = max(n, len(problem.y_test))
+    if any(model.quadratic for model, _ in tuned):
+        most = max(_PAIRS_SCORED // n, _FEWEST_SCORED)
+    folding["max_scored"] = most
+    for model, tuning in steps(tuned):
+        try:
+            entries.append(_entry(model, tuning.best, tuning.at_edge, folding))
+        except LinregError as refusal:
+            refusals[model.method.label] = str(refusal)
+    next(stages, None)
+    if not entries:
+        raise LinregError(f"No method can fit these rows. {next(iter(refusals.values()))}")
+    entries.append(replace(_entry(baseline, 0.0, None, folding), label=BASELINE, terms=None))
+    actual = problem.y_test.iloc[sample_rows(len(problem.y_test), most, seed)]
+    return Comparison(problem, tuple(entries), refusals, actual, most)
+
+
+def _baseline(problem: Problem) -> Model:
+    """Least squares on a constant predicts the training rows' mean."""
+    train, test = (pd.DataFrame({"one": 1.0}, y.index) for y in (problem.y_train, problem.y_test))
+    return Model(replace(problem, X_train=train, X_test=test, powers=None), METHODS["ols"])
+
+
+def _entry(model: Model, value: float, at_edge: str | None, folding: dict[str, Any]) -> Entry:
+    problem, values = model.problem, np.array([value])
+    train, test = (
+        sample_rows(len(y), folding["max_scored"], folding["seed"])
+        for y in (problem.y_train, problem.y_test)
+    )
+    validation, sweep = model.cross_validate(values, **folding), model.sweep(values)
+    fit = sweep.at(value)
+    if isinstance(sweep, LocalPath):
+        df = float(sweep.training(train).leverage.mean()) * len(problem.y_train)
+    else:
+        df = fit.df
+    predicted = fit.predict(model.inputs(problem.X_test.iloc[test]))
+    terms = None
+    if isinstance(fit, LinearFit):
+        terms = fit.term_table()[["estimate"]].assign(standardized=fit.standardized_coef)
+    return Entry(model.method.label, model, value, at_edge, df, validation, predicted, terms)

@@ -1,0 +1,249 @@
+"""New rows to predict: reading them like the training file, and matching them to the features."""
+
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg.arrays import Bools, Floats
+from linreg.errors import LinregError
+from linreg.fit import listed
+from linreg.problem import Problem
+from linreg.progress import steps
+from linreg.tables import Options, Table, read_table
+from linreg.tables.notes import quoted
+
+# In widths of the training range. Further out, powers and squared distances overflow.
+_FARTHEST = 1e9
+_MOST_REMARKS = 3
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """Rows numbered from 1. A remark is "" where there is nothing to say."""
+
+    given: pd.DataFrame  # every column, with stray cells as they were written
+    X: pd.DataFrame  # the features, under the training rows' names and labels
+    faults: pd.Series  # why a row cannot be predicted
+    outside: pd.Series  # which of its values lie outside the training range
+    columns: dict[str, str]  # feature -> the given column that holds it
+
+    @property
+    def usable(self) -> Bools:
+        return (self.faults == "").to_numpy()
+
+    def only(self, rows: Any) -> "NewRows":
+        """The rows at these positions, with their numbers."""
+        given, X, faults, outside = self.given, self.X, self.faults, self.outside
+        return NewRows(
+            given.iloc[rows], X.iloc[rows], faults.iloc[rows], outside.iloc[rows], self.columns
+        )
+
+
+def read_new_rows(
+    data: bytes, problem: Problem, like: Options | None = None, **options: Any
+) -> tuple[Table, dict[str, Any]]:
+    """Read a second file, and give the keywords to `read_table` that read it so.
+
+    Each feature's column is read as the kind that it has in training. `like` says how the training
+    file was read, which settles 1,200 where this file does not.
+    """
+    labelled = [name for name in problem.features if _is_category(problem.X_train[name])]
+    # A file with no numbers is refused unless its kinds are given.
+    only_labels = {"categories": labelled} if labelled == problem.features else {}
+    try:
+        table = read_table(data, **options)
+    except LinregError:
+        if not only_labels:
+            raise
+        options.update(only_labels)
+        table = read_table(data, **options)
+    _check_unnamed_columns(table, problem)
+
+    kinds: dict[str, list[str]] = {}
+    for feature, name in _match(problem.features, table.frame.columns).items():
+        if feature in labelled and not _is_category(table.frame[name]):
+            kinds.setdefault("categories", []).append(name)
+        elif feature not in labelled and table.frame[name].dtype.kind != "f":
+            kinds.setdefault("numbers", []).append(name)
+    if kinds:
+        options.update(kinds)
+        table = read_table(data, **options)
+
+    own = table.options
+    # Commas between cells, and workbooks, leave no doubt that the decimal mark is a point.
+    doubtful = like and not {like.separator, own.separator} & {None, ","}
+    if like and doubtful and like.decimal != own.decimal and "decimal" not in options:
+        inherited: dict[str, Any] = options | {"decimal": like.decimal}
+        if not _share_a_fraction(table.frame, (other := read_table(data, **inherited)).frame):
+            return other, inherited
+    return table, options
+
+
+def match_rows(problem: Problem, new: Any) -> NewRows:
+    """Find the features in a Table, DataFrame or dict, and judge each row."""
+    if isinstance(new, NewRows):
+        return new
+    try:
+        frame = new.frame if isinstance(new, Table) else pd.DataFrame(new)
+    except (TypeError, ValueError):
+        raise LinregError("New rows must be a table with named columns of one length.") from None
+    index = pd.RangeIndex(1, len(frame) + 1, name="row")
+    frame = frame.set_axis(index).rename(columns=str)
+    if (repeated := frame.columns[frame.columns.duplicated()]).size:
+        raise LinregError(f"The new rows have two columns named {quoted(repeated[0])}.")
+    columns = _match(problem.features, frame.columns)
+    if absent := [name for name in problem.features if name not in columns]:
+        raise LinregError(
+            f"The new rows have no values for {listed(absent)}, which the model uses. "
+            f"Their columns are {listed(list(frame.columns))}."
+        )
+    given = _with_strays(frame, new.stray_cells) if isinstance(new, Table) else frame
+    X, faults, outside = {}, _Remarks(len(frame)), _Remarks(len(frame))
+    for feature in steps(problem.features):
+        seen, cells, written = (
+            problem.X_train[feature],
+            frame[columns[feature]],
+            given[columns[feature]],
+        )
+        missing = written.isna().to_numpy()
+        faults.add(missing, f"{feature} is missing")
+        if _is_category(seen):
+            X[feature] = _labels(cells, seen)
+            unseen = X[feature].isna() & ~missing
+            faults.add(unseen, f"no training row has {feature} {{cell}}", written)
+            continue
+        values, low, high = _numbers(cells), seen.min(), seen.max()
+        faults.add(
+            np.isnan(values) & ~missing, f"{feature} {{cell}} is not a plain number", written
+        )
+        reach = _FARTHEST * (high - low or abs(high) or 1)
+        remote = (values < low - reach) | (values > high + reach)
+        faults.add(remote, f"{feature} is too far from the training rows")
+        outside.add(values < low, f"{feature} is below {low:.10g}")
+        outside.add(values > high, f"{feature} is above {high:.10g}")
+        X[feature] = values
+    return NewRows(given, pd.DataFrame(X, index), faults.of(index), outside.of(index), columns)
+
+
+class _Remarks:
+    """Collects the first few remarks on each row."""
+
+    def __init__(self, rows: int) -> None:
+        self._texts = np.full(rows, "", dtype=object)
+        self._counts = np.zeros(rows, dtype=int)
+
+    def add(self, where: Bools, remark: str, cells: pd.Series | None = None) -> None:
+        """The last "{cell}" in the remark stands for the row's entry in `cells`."""
+        if not where.any():
+            return
+        self._counts += where
+        self._texts[where & (self._counts == _MOST_REMARKS + 1)] += "; …"
+        where = where & (self._counts <= _MOST_REMARKS)
+        self._texts[where & (self._counts > 1)] += "; "
+        if cells is None:
+            self._texts[where] += remark
+        else:
+            before, _, after = remark.rpartition("{cell}")
+            self._texts[where] += np.array(
+                [before + quoted(c) + after for c in cells[where]], object
+            )
+
+    def of(self, index: pd.Index) -> pd.Series:
+        return pd.Series(self._texts, index, dtype="str")
+
+
+def _is_category(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype)
+
+
+def _folded(text: object) -> str:
+    return "".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
+
+
+def _folded_name(name: str) -> str:
+    return _folded(name).replace("_", "")
+
+
+def _folded_label(label: object) -> Hashable:
+    """Spreadsheets turn 007 into 7, and programs turn 7 into 7.0."""
+    text = _folded(label)
+    with suppress(ValueError):
+        if "e" not in text and abs(number := float(text)) < 2**53:
+            return number
+    return text
+
+
+def _grouped(items: Iterable[Any], key: Any) -> dict[Hashable, list[Any]]:
+    groups: dict[Hashable, list[Any]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def _match(features: Sequence[str], names: Iterable[str]) -> dict[str, str]:
+    """Each feature's column: the one of its name, or else the only one of a name much like it."""
+    names, wanted = list(names), set(features)
+    exact = wanted.intersection(names)
+    spare = _grouped((name for name in names if name not in wanted), _folded_name)
+    columns = {name: name for name in features if name in exact}
+    for key, group in _grouped((f for f in features if f not in exact), _folded_name).items():
+        if len(found := spare.get(key, [])) == len(group) == 1:
+            columns[group[0]] = found[0]
+        elif found:
+            raise LinregError(
+                f"It is not clear how {listed(found)} in the new rows should match "
+                f"{listed(group)}. Use the exact names."
+            )
+    return columns
+
+
+def _labels(cells: pd.Series, seen: pd.Series) -> pd.Categorical:
+    """The training label that each cell stands for; missing if there is none, or several."""
+    levels = seen.dropna().unique().tolist()
+    exact = {str(level): i for i, level in enumerate(levels)}
+    alike = _grouped(range(len(levels)), lambda i: _folded_label(levels[i]))
+
+    def position(label: object) -> int:
+        candidates = alike.get(_folded_label(label), [])
+        return exact.get(str(label), candidates[0] if len(candidates) == 1 else -1)
+
+    codes, found = pd.factorize(cells)
+    return pd.Categorical.from_codes(np.array([*map(position, found), -1])[codes], levels)
+
+
+def _numbers(cells: pd.Series) -> Floats:
+    if cells.dtype.kind not in "biuf":
+        cells = pd.to_numeric(cells.astype("str"), errors="coerce")
+    return cells.to_numpy(float, na_value=np.nan)
+
+
+def _with_strays(frame: pd.DataFrame, strays: pd.DataFrame) -> pd.DataFrame:
+    restored = frame.copy(deep=False)
+    for name, cells in strays.groupby("column"):
+        restored[name] = frame[name].astype("str").str.removesuffix(".0")
+        restored.loc[cells["row"], name] = cells["text"].to_numpy()
+    return restored
+
+
+def _check_unnamed_columns(table: Table, problem: Problem) -> None:
+    """Without names, columns are known by their place, which a column left out would shift."""
+    width, whole = table.frame.shape[1], len(problem.columns)
+    lacks_last = width == whole - 1 and problem.columns[-1] not in problem.features
+    if table.options.header == 0 and width != whole and not lacks_last:
+        raise LinregError(
+            f"The new rows have no names, and {width} columns where the data has {whole}. "
+            f"Add a first row with the names: {listed(problem.features)}."
+        )
+
+
+def _share_a_fraction(one: pd.DataFrame, other: pd.DataFrame) -> bool:
+    """A fraction that reads the same with either decimal mark shows which one the file uses."""
+    if not one.index.equals(other.index):
+        return True
+    one, other = one.select_dtypes("number").align(other.select_dtypes("number"), "inner")
+    return bool(((one == other) & (one % 1 > 0)).any(axis=None))

@@ -1,0 +1,45 @@
+"""A visitor's own cells on the page: as they were read, and bounded in size."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from linreg.figures.text import number, shorten
+
+MOST_ROWS, MOST_COLUMNS = 1000, 30
+_LONGEST_CELL, _LONGEST_NAME = 300, 80
+_ROW_HEIGHT = 35
+
+
+def show_cells(frame: pd.DataFrame, rounded: int = 0, rows_in_view: int = 7) -> None:
+    """The first rows and columns, under the frame's row numbers. Missing cells are blank.
+
+    The first `rounded` columns are results, and are cut to six digits.
+    """
+    part = frame.iloc[:MOST_ROWS, : MOST_COLUMNS + rounded]
+    texts: dict[str, Any] = {}
+    config: dict[str, Any] = {"_index": st.column_config.NumberColumn("Row", format="%d")}
+    # Streamlit gives some column names a meaning, so the user's are only labels.
+    for place, (name, column) in enumerate(part.items()):
+        numeric = column.dtype.kind in "iuf"
+        texts[f"c{place}"] = _texts(column, place < rounded)
+        config[f"c{place}"] = st.column_config.TextColumn(
+            shorten(str(name), _LONGEST_NAME), alignment="right" if numeric else "left"
+        )
+    height = _ROW_HEIGHT * (min(len(part), rows_in_view) + 1) + 3
+    st.dataframe(pd.DataFrame(texts, part.index), column_config=config, height=height)
+    if part.shape != frame.shape:
+        sizes = zip(part.shape, frame.shape, ("rows", "columns"), strict=True)
+        cut = [f"{shown:,} of {whole:,} {what}" for shown, whole, what in sizes if shown < whole]
+        st.caption(f"The first {' and '.join(cut)}.")
+
+
+def _texts(column: pd.Series, rounded: bool) -> list[str]:
+    if column.dtype.kind == "f":
+        return [
+            "" if pd.isna(value) else number(value, 6) if rounded else f"{value:.15g}"
+            for value in column.tolist()
+        ]
+    cells = column.astype("str") if column.dtype.kind == "M" else column
+    return ["" if pd.isna(cell) else shorten(str(cell), _LONGEST_CELL) for cell in cells.tolist()]

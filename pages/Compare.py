@@ -1,0 +1,22 @@
+from typing import Any
+
+from linreg.comparison import compare
+from linreg.ui import compare as parts
+from linreg.ui.models import choose_feature, choose_kernel, toolbar
+from linreg.ui.page import page
+from linreg.ui.sidebar import choose_data
+
+with page("Compare", "Every method, tuned and scored on the same rows."):
+    chosen = choose_data()
+    workspace = parts.with_test_rows(chosen)
+    with toolbar():
+        options: dict[str, Any] = {"kernel": choose_kernel()}
+        feature = choose_feature(workspace)
+    cache = workspace.cache("comparison", repr(options))
+    comparison = cache.get(
+        lambda: compare(workspace.problem, **workspace.folding, **options), "Comparing"
+    )
+    parts.verdict(comparison, own_split=workspace is not chosen)
+    parts.scores(comparison, cache)
+    parts.fits(comparison, feature, cache)
+    parts.take_away(comparison, workspace, options)

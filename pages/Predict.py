@@ -1,0 +1,24 @@
+import streamlit as st
+
+from linreg.ui import predict
+from linreg.ui.least_squares import choose_level
+from linreg.ui.models import choose_feature, choose_method, choose_model, toolbar
+from linreg.ui.page import page
+from linreg.ui.sidebar import choose_data
+
+with page("Predict", "Type new rows or upload them, and get a prediction for each."):
+    workspace = choose_data()
+    with toolbar():
+        choice = choose_model(workspace, choose_method())
+        level = choose_level()
+    with toolbar():
+        way = predict.choose_way()
+        feature = choose_feature(workspace)
+    request = predict.ask_for_rows(choice, way)
+    # The answer stands under the question, but needs the value of the slider below it.
+    answer = st.container()
+    value = predict.slide(choice, request, feature)
+    with answer:
+        table = predict.answer(choice, request, value, level)
+    predict.intervals(choice, request, table, value, level)
+    predict.code(choice, request, value, level)
