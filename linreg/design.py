@@ -51,7 +51,8 @@ class Design:
 
     @lazy
     def _index(self) -> pd.Index:
-        return pd.Index(pd.array(self.terms, dtype="str"), name="term", copy=False)
+        terms = pd.array(np.array(self.terms, dtype=object), pd.StringDtype(na_value=np.nan))
+        return pd.Index(terms, name="term", copy=False)
 
     def term_index(self) -> pd.Index:
         """The terms, to label a table with."""

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from linreg.arrays import Floats
 from linreg.errors import LinregError
 
 _NUMBER_KINDS = "biuf"
+_NUMBER_OBJECTS = ("floating", "integer", "mixed-integer-float")
 # Squared errors of a target beyond this size, or below its inverse, leave the range of a float.
 _LARGEST_TARGET = 1e140
 
@@ -65,7 +67,7 @@ def is_category(column: pd.Series, label: str) -> bool:
         return True
     if column.dtype.kind in _NUMBER_KINDS:
         return False
-    if pd.api.types.infer_dtype(column, skipna=True) in ("string", "categorical"):
+    if infer_dtype(column) in ("string", "categorical"):
         return True
     numbers(column, label)
     return False
@@ -73,7 +75,7 @@ def is_category(column: pd.Series, label: str) -> bool:
 
 def numbers(column: pd.Series, label: str) -> Floats:
     """The column as floats, NaN where a cell is missing. It may share the column's memory."""
-    if column.dtype.kind not in _NUMBER_KINDS:
+    if column.dtype.kind not in _NUMBER_KINDS and infer_dtype(column) not in _NUMBER_OBJECTS:
         missing = column.isna().to_numpy()
         for row, cell in enumerate(column):
             if not (missing[row] or isinstance(cell, Real | Decimal | np.bool_)):

@@ -237,7 +237,7 @@ class LeastSquaresSweep(LinearSweep):
 def ols(X: Any, y: Any, *, intercept: bool = True) -> LeastSquaresFit:
     """Minimise RSS. Constant and redundant columns are left out, and named in `.notes`."""
     design, matrix, y, system = preprocess(X, y, intercept=intercept)
-    solution = ordinary.solve(system)
+    solution = ordinary.refine(ordinary.solve(system), matrix, y)
     return LeastSquaresFit(design, matrix, y, system, solution.line, solution)
 
 

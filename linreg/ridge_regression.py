@@ -1,6 +1,5 @@
 """Ridge regression: minimise RSS + λ Σ w²."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,10 +42,9 @@ class RidgePath(PenalizedPath):
         scale the penalty stay those of all the rows, as in scikit-learn's RidgeCV behind a scaler.
         `cross_validate("ridge", X, y, folds="loo")` learns those anew too.
         """
-        total = np.zeros(len(self.values))
-        for block in _blocks(len(self.y), self._spectrum, self.values):
-            errors = LeftOut(self._spectrum, self.matrix, self.y, block).errors(self.values)
-            total += np.vecdot(errors, errors)
+        total, terms = np.zeros(len(self.values)), self.matrix.shape[1]
+        for block in row_blocks(len(self.y), terms + 4, max(2**15, 512 * terms)):
+            total += LeftOut(self._spectrum, self.matrix, self.y, block).sum_of_squares(self.values)
         return total / len(self.y)
 
     @lazy
@@ -115,20 +113,14 @@ def _left_out_errors(
     system, hard = spectrum.system, folds.rows
     # On wide data one refit is cheaper than the series at every λ.
     if not system.standardize or len(system.norms) < 2 * system.n:
-        leftovers = []
-        for block in _blocks(len(folds.rows), spectrum, lams):
+        leftovers, terms = [], matrix.shape[1]
+        for block in row_blocks(len(folds.rows), terms + len(lams), max(2**18, 512 * terms)):
             rows = folds.rows[block]
-            left_out = LeftOut(spectrum, matrix, y, rows)
-            errors, sound = left_out.fold_errors(lams)
-            leftovers.append(rows[~sound])
-            yield rows[sound], errors**2
+            served, errors = LeftOut(spectrum, matrix, y, rows).fold_errors(lams)
+            leftovers.append(np.delete(rows, served))
+            yield rows[served], np.square(errors, out=errors)
         hard = np.concatenate(leftovers)
     if len(hard):
         options = {"standardize": system.standardize, "intercept": system.intercept}
         refits = Refits(matrix, y, folds.only(hard), **options)
         yield from refits.errors(lambda system: Spectrum(system).lines(lams))
-
-
-def _blocks(rows: int, spectrum: Spectrum, lams: Floats) -> Iterator[slice]:
-    terms = len(spectrum.system.norms)
-    return row_blocks(rows, terms + len(lams), max(2**17, 512 * terms))

@@ -9,7 +9,7 @@ import pandas as pd
 from linreg.arrays import Floats
 from linreg.design import encode
 from linreg.folds import Errors, Folds, fold_bounds, make_folds
-from linreg.methods import Method, find_method
+from linreg.methods import Parameter, find_method
 from linreg.results import Result, lazy
 from linreg.scores import ratio
 
@@ -23,7 +23,8 @@ class CrossValidation(Result):
     leave-one-out.
     """
 
-    _method: Method
+    _label: str
+    _parameter: Parameter | None
     values: Floats
     mse: Floats
     stderr: Floats
@@ -56,16 +57,16 @@ class CrossValidation(Result):
         return "low" if self.best == low else "high" if self.best == high else None
 
     def _heading(self) -> str:
-        heading = f"{self._method.label}, cross-validated on {self.scored_rows:,} rows"
-        if self._method.parameter:
-            symbol = self._method.parameter.symbol
+        heading = f"{self._label}, cross-validated on {self.scored_rows:,} rows"
+        if self._parameter:
+            symbol = self._parameter.symbol
             heading += f": best {symbol} = {self.best:.6g}, one-SE {symbol} = {self.one_se:.6g}"
         if self.at_edge:
             heading += f"\nThe best value is at the {self.at_edge} edge of the range."
         return heading
 
     def _summary(self) -> pd.DataFrame:
-        name = self._method.parameter.name if self._method.parameter else None
+        name = self._parameter.name if self._parameter else None
         columns = {"mse": self.mse, "stderr": self.stderr}
         return pd.DataFrame(columns, index=pd.Index(self.values, name=name))
 
@@ -97,7 +98,9 @@ def cross_validate(
     values, errors = chosen.errors(matrix, y, values, plan, **options)
     gather = _between_folds if plan.pooled else _between_rows
     mse, stderr, fold_mse = gather(errors, plan, len(values))
-    return CrossValidation(chosen, values, mse, stderr, fold_mse, len(plan.rows))
+    return CrossValidation(
+        chosen.label, chosen.parameter, values, mse, stderr, fold_mse, len(plan.rows)
+    )
 
 
 def _between_folds(errors: Errors, folds: Folds, width: int) -> tuple[Floats, Floats, Floats]:

@@ -1,5 +1,7 @@
 """A QR decomposition of a changing set of columns, which turns away redundant ones."""
 
+from math import sqrt
+
 import numpy as np
 from scipy.linalg import lapack, qr_delete
 
@@ -44,15 +46,15 @@ class Basis:
         """Append a column, unless it is redundant."""
         if self.full:
             return False
-        q, size, column = self.q, self.size, self._columns[:, member].copy()
+        q, size, column = self.q, self.size, self._columns[:, member]
         along = column.dot(q)
-        column -= q.dot(along)
-        distance = column.dot(column) ** 0.5
-        if distance < 0.5:  # cancellation spoilt the orthogonality; a second pass restores it
+        column = column - q.dot(along)
+        distance = sqrt(column.dot(column))
+        if distance < 0.3:  # cancellation spoilt the orthogonality; a second pass restores it
             again = column.dot(q)
             column -= q.dot(again)
             along += again
-            distance = column.dot(column) ** 0.5
+            distance = sqrt(column.dot(column))
             noise = self._noise[member]
             if distance <= noise + _CLEARLY_APART:
                 inherited = np.abs(self.solve(along)) @ self._noise[self.members]
@@ -65,9 +67,9 @@ class Basis:
         self._resize(size + 1)
         return True
 
-    def remove(self, member: int) -> None:
-        """Take a column out, by Givens rotations."""
-        size, position = self.size, int((self.members == member).argmax())
+    def remove(self, position: int) -> None:
+        """Take out members[position], by Givens rotations."""
+        size = self.size
         if position < size - 1:
             t = self._t[:size, :size]
             q, t = qr_delete(self.q, t, position, 1, "col", overwrite_qr=True, check_finite=False)

@@ -12,6 +12,7 @@ import numpy as np
 from linreg.arrays import Floats, Ints
 from linreg.progress import steps
 from linreg.solvers.basis import Basis
+from linreg.solvers.candidates import Candidates
 from linreg.solvers.system import Lines, System
 
 # Weights and products below this share of ‖target‖ are rounding error.
@@ -38,10 +39,10 @@ class Knots:
         needed = np.zeros(len(self.lams), dtype=bool)
         needed[below] = needed[above] = True
         table = np.zeros((np.count_nonzero(needed), len(self.system.norms)))
-        for row, knot in zip(table, needed.nonzero()[0].tolist(), strict=True):
+        for row, knot in zip(table, np.flatnonzero(needed).tolist(), strict=True):
             row[self.members[knot]] = self.weights[knot]
         position = needed.cumsum() - 1
-        used = table.any(axis=0).nonzero()[0]
+        used = np.flatnonzero(table.any(axis=0))
         table = table[:, used]
         low = table[position[below]]
         between = low + shares[:, None] * (table[position[above]] - low)
@@ -94,7 +95,7 @@ def trace(system: System, lowest: float = 0.0) -> Knots:
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         for mark in steps(range(1, marks + 1)):
             goal = max(lowest / 2, top * span ** (mark / marks) if mark < marks else 0)
-            while walk.mu > goal:
+            while walk.lams[-1] > 2 * goal:
                 walk.step()
     if walk.mu == 0:
         walk.finish()
@@ -107,9 +108,9 @@ class _Walk:
     def __init__(self, system: System) -> None:
         self._system, self._basis = system, Basis(system)
         self._tiny = _NEGLIGIBLE * system.target_norm
-        self._products = system.target @ system.columns
-        self._w, self._bounds = np.zeros((2, len(system.norms)))  # bounds: ±penalty if active
-        self._signs = np.zeros(len(system.norms))
+        self._candidates = Candidates(system, self._tiny)
+        # For each member of the basis: its weight, its sign, and sign × penalty.
+        self._active = np.zeros((3, system.max_rank))
         self._tried: set[tuple[int, bytes]] = set()
         self.mu = largest_lam(system) / 2
         self.lams: list[float] = []
@@ -118,81 +119,78 @@ class _Walk:
         self._record()
 
     def _record(self) -> None:
-        members = self._basis.members.copy()
         self.lams.append(2 * self.mu)
-        self.members.append(members)
-        self.weights.append(self._w[members])
+        self.members.append(self._basis.members.copy())
+        self.weights.append(self._active[0, : self._basis.size].copy())
 
     def step(self) -> None:
-        """Go to the next knot, which may be the same λ when columns tie."""
-        basis, mu, w, signs = self._basis, self.mu, self._w, self._signs
-        # As μ falls by 1, w grows by `direction` and the products fall by `rates`.
-        turned = basis.solve(self._bounds[basis.members], True)
-        direction = np.zeros(len(w))
-        direction[basis.members] = basis.solve(turned)
-        rates = basis.q.dot(turned) @ self._system.columns
+        """Go to the next knot, which is at the same λ when columns tie, or as far as is safe."""
+        basis, candidates, mu, size = self._basis, self._candidates, self.mu, self._basis.size
+        w, signs = self._active[0, :size], self._active[1, :size]
+        # As μ falls by 1, w grows by `direction`, the fit by `move`, and products fall by `rates`.
+        turned = basis.solve(self._active[2, :size], True)
+        direction, move = basis.solve(turned), basis.q.dot(turned)
+        fall, leaving = candidates.safe_fall(mu, move, basis.members), -1
+        rates = move @ candidates.columns
 
-        leaving, fall = -1, mu
         crossing = ((w + mu * direction) * signs < -self._tiny).nonzero()[0]
         if len(crossing):
             falls = -w[crossing] / direction[crossing]
-            first = falls.argmin()
-            leaving, fall = int(crossing[first]), min(float(falls[first]), mu)
+            first = np.lexsort((basis.members[crossing], falls))[0]
+            if falls[first] <= fall:
+                fall, leaving = float(falls[first]), int(crossing[first])
 
-        at_zero = self._products - mu * rates
-        entering, next_mu = self._enter(at_zero, rates, fall, leaving)
-        if entering >= 0:
-            fall = mu - next_mu
-        if fall > 0:
-            w += fall * direction
-            w[w * signs <= self._tiny] = 0
-            self._products -= fall * rates
-            self.mu = next_mu
-            if next_mu < mu * _TIED:
-                self._tried.clear()
-        if entering >= 0:
-            signs[entering] = sign = 1.0 if at_zero[entering] > 0 else -1.0
-            self._bounds[entering] = sign * self._system.penalties[entering]
-        elif leaving >= 0:
+        entry = None if basis.full else self._enter(rates, fall, leaving)
+        if entry is not None:
+            fall, leaving = mu - entry, -1
+        self.mu = mu - fall if entry is None else entry
+        candidates.advance(fall, move, rates)
+        w += fall * direction
+        w[w * signs <= self._tiny] = 0
+        if leaving >= 0:
+            candidates.release(basis.members[leaving])
             basis.remove(leaving)
-            w[leaving] = signs[leaving] = 0
-        if fall > 0:
+            self._active[:, leaving : size - 1] = self._active[:, leaving + 1 : size]
+        if self.mu < mu * _TIED:
+            self._tried.clear()
+        bends = basis.size != size or self.mu == 0
+        if bends and (fall > 0 or self.lams[-1] > 2 * self.mu):
             self._record()
 
-    def _enter(
-        self, at_zero: Floats, rates: Floats, fall: float, leaving: int
-    ) -> tuple[int, float]:
-        """Add the first column to reach its bound within `fall`: it and its μ, or −1 and the end.
+    def _enter(self, rates: Floats, fall: float, leaving: int) -> float | None:
+        """Add the first column to reach its bound within `fall`, and return the μ at which it does.
 
         Ties go to the lowest column, leaving or entering, a rule under which they cannot cycle.
         """
-        mu = self.mu
-        if self._basis.full:
-            return -1, mu - fall
-        sizes = np.abs(at_zero)
-        reached = sizes / np.maximum(self._system.penalties - np.sign(at_zero) * rates, 0)
-        reached[sizes <= self._tiny] = 0
-        reached[self._basis.members] = 0
-        while (best := min(float(reached[reached.argmax()]), mu)) > 0:
-            column = int((reached >= best * _TIED).argmax())
-            tied = best >= mu * _TIED
+        basis, candidates, mu = self._basis, self._candidates, self.mu
+        at_zero = candidates.products - mu * rates
+        sizes, signs = np.abs(at_zero), np.sign(at_zero)
+        reached = sizes / np.maximum(candidates.penalties - signs * rates, 0)
+        reached[sizes <= candidates.floors] = 0
+        rival = (fall, basis.members[leaving] if leaving >= 0 else np.inf)
+        while (best := min(reached.item(reached.argmax()), mu)) > 0:
+            place = (reached >= best * _TIED).argmax()
+            column, tied = candidates.indices.item(place), best >= mu * _TIED
             best = mu if tied else best
-            if leaving >= 0 and (mu - best, column) > (fall, leaving):
+            if (mu - best, column) > rival:
                 break
             # Rounding could still bring a tie round again; a second try is refused.
-            attempt = (column, self._signs.tobytes() if tied else b"")
-            if attempt not in self._tried and self._basis.add(column):
+            attempt = (column, np.sort(basis.members).tobytes() if tied else b"")
+            if attempt not in self._tried and basis.add(column):
                 if tied:
                     self._tried.add(attempt)
-                return column, best
-            reached[column] = 0
-        return -1, mu - fall
+                sign, candidates.floors[place] = signs.item(place), np.inf
+                self._active[:, basis.size - 1] = 0, sign, sign * candidates.penalties.item(place)
+                return best
+            reached[place] = 0
+        return None
 
     def finish(self) -> None:
         """Solve λ = 0 by QR, which resolves collinear columns that products no longer can."""
-        basis, target = self._basis, self._system.target
+        basis, target, unused = self._basis, self._system.target, self._system.live.copy()
+        unused[basis.members] = False
         residual = target - basis.q @ (target @ basis.q)
-        for column in steps((self._system.live & (self._signs == 0)).nonzero()[0].tolist()):
+        for column in steps(unused.nonzero()[0].tolist()):
             if basis.full or residual @ residual <= self._tiny**2:
                 break
             if basis.add(column):
@@ -200,6 +198,6 @@ class _Walk:
                 if abs(gain) > self._tiny:
                     residual -= gain * basis.q[:, -1]
                 else:
-                    basis.remove(column)
-        self._w[basis.members] = basis.solve(target @ basis.q)
+                    basis.remove(basis.size - 1)
+        self._active[0, : basis.size] = basis.solve(target @ basis.q)
         self._record()

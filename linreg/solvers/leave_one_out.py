@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linreg.arrays import Bools, Floats, Ints
-from linreg.progress import steps
+from linreg.arrays import Floats, Ints
+from linreg.blocks import row_blocks
 from linreg.solvers.roots import take_rows
 from linreg.solvers.spectrum import Spectrum
 
@@ -21,42 +21,53 @@ class LeftOut:
     def __init__(self, spectrum: Spectrum, matrix: Floats, y: Floats, rows: Ints | slice) -> None:
         self._spectrum, system = spectrum, spectrum.system
         self._x = take_rows(matrix, rows)
+        # A row for each direction, then one for the part that is there even at λ = 0.
+        self._residuals, self._slacks = np.empty((2, len(spectrum.s) + 1, len(self._x)))
+        self._u = u = self._residuals[:-1]
         if spectrum.left is not None:
-            self._u = spectrum.left[rows]
+            u[:] = spectrum.left[rows].T
         else:
-            self._u = (system.scaled(self._x) / system.penalties) @ spectrum.right / spectrum.s
-        self._squares = self._u**2
-        # The parts of the residual and of 1 − leverage that are there at λ = 0.
-        self._residual = system.scaled_target(y[rows]) - self._u @ spectrum.along
-        self._slack = 1 - system.intercept / system.n - self._squares.sum(axis=1)
+            whiten = spectrum.right.T / system.penalties / spectrum.s[:, None]
+            np.matmul(whiten, system.scaled(self._x).T, out=u)
+        residual = system.scaled_target(y[rows]) - spectrum.along @ u
+        slack = 1 - system.intercept / system.n - np.square(u, out=self._slacks[:-1]).sum(axis=0)
         interpolates = len(spectrum.s) == system.n - system.intercept
-        self._doubtful = (self._slack < NEAR_ONE) & (not interpolates)
-        exact = (np.abs(self._slack) < _AT_ONE) | interpolates
-        self._residual[exact] = self._slack[exact] = 0
+        self._doubtful = (slack < NEAR_ONE) & (not interpolates)
+        exact = (np.abs(slack) < _AT_ONE) | interpolates
+        residual[exact] = slack[exact] = 0
+        self._residuals[-1], self._slacks[-1] = residual, slack
 
-    def _parts(self, lost: Floats) -> tuple[Floats, Floats]:
-        residuals = (lost * self._spectrum.along) @ self._u.T
-        residuals += self._residual
-        slack = lost @ self._squares.T
-        slack += self._slack
-        return residuals, slack
+    def _mixes(self, lams: Floats) -> tuple[Floats, Floats]:
+        """What turns the rows above into residuals and into 1 − leverage, a row for each λ."""
+        lost = np.column_stack([self._spectrum.shares(lams)[1], np.ones(len(lams))])
+        return lost * np.append(self._spectrum.along, 1), lost
 
-    def errors(self, lams: Floats) -> Floats:
-        """Errors of shape (λ, rows), with the penalised scale of all the rows held fixed."""
-        residuals, slack = self._parts(self._spectrum.shares(lams)[1])
-        with np.errstate(invalid="ignore", divide="ignore"):
-            residuals /= slack
-        return residuals
+    def sum_of_squares(self, lams: Floats) -> Floats:
+        """The block's squared error at each λ, with the penalised scale of all rows held fixed."""
+        (to_residuals, to_slack), sums = self._mixes(lams), np.empty(len(lams))
+        # One small buffer: asking the system for fresh memory costs more than the arithmetic.
+        work = np.empty((2, min(len(lams), max(8, len(self._u))), len(self._x)))
+        for some in row_blocks(len(lams), 1, work.shape[1]):
+            errors, slack = work[:, : len(sums[some])]
+            np.matmul(to_residuals[some], self._residuals, out=errors)
+            errors /= np.matmul(to_slack[some], self._slacks, out=slack)
+            sums[some] = np.vecdot(errors, errors)
+        return sums
 
-    def fold_errors(self, lams: Floats) -> tuple[Floats, Bools]:
-        """Errors as a refit would give them, for the rows of the mask; the others need the refit.
+    def _parts(self, lams: Floats, places: Ints) -> tuple[Floats, Floats]:
+        to_residuals, to_slack = self._mixes(lams)
+        return to_residuals @ self._residuals[:, places], to_slack @ self._slacks[:, places]
+
+    def fold_errors(self, lams: Floats) -> tuple[Ints, Floats]:
+        """Places in the block, and the errors that a refit would give there. The rest need one.
 
         Standardising without a row turns the penalty λI into λ·n/(n − 1)·(I − D), where the
         diagonal D holds that row's share of each column's variance.
         """
         spectrum, n = self._spectrum, self._spectrum.system.n
         if not spectrum.system.standardize:
-            return self.errors(lams)[:, ~self._doubtful], ~self._doubtful
+            places = np.flatnonzero(~self._doubtful)
+            return places, np.divide(*self._parts(lams, places))
         shares = self._variance_shares()
         largest = shares.max(axis=1, initial=1 / n)
         sound = ~self._doubtful & (largest <= _LARGEST_SHARE)
@@ -64,25 +75,23 @@ class LeftOut:
         order = np.flatnonzero(sound)[np.argsort(-largest[sound])]
         terms = np.ceil(np.log(_SERIES_ERROR) / np.log(largest[order])) - 2
         counts = [np.count_nonzero(terms > done) for done in range(int(terms.max(initial=0)))]
-        u, shares, v = self._u[order], shares[order], spectrum.right
-        kept, lost = spectrum.shares(lams * (n / (n - 1)))
-        residuals, slack = self._parts(lost)
-        residual_change, slack_change = np.empty((2, len(lams), len(order)))
-        for i in steps(range(len(lams))):
-            # (ZᵀZ + λI − λD)⁻¹ as a series in PD, where P = λ(ZᵀZ + λI)⁻¹ has norm at most 1.
-            half = (v * np.sqrt(kept[i] * lost[i])).T
-            p = np.eye(len(v)) - (v * kept[i]) @ v.T
-            first = u @ half
+        u, shares, v = self._u.take(order, axis=1), shares[order].T.copy(), spectrum.right
+        lams = lams * (n / (n - 1))
+        (kept, lost), (residuals, slack) = spectrum.shares(lams), self._parts(lams, order)
+        # (ZᵀZ + λI − λD)⁻¹ as a series in PD, where P = λ(ZᵀZ + λI)⁻¹ has norm at most 1.
+        # The arrays are (λ, terms, rows), for as many λ as stay in cache.
+        for some in row_blocks(len(lams), shares.size + len(v) ** 2, 2**15):
+            half = v * np.sqrt(kept[some] * lost[some])[:, None]
+            p = np.eye(len(v)) - (v * kept[some, None]) @ v.T
+            first = half @ u
             term = total = shares * first
             for count in counts:
-                term = term[:count] @ p
-                term *= shares[:count]
-                total[:count] += term
-            residual_change[i] = total @ (spectrum.along @ half)
-            slack_change[i] = np.einsum("ij,ij->i", total, first)
-        residuals[:, order] -= residual_change
-        slack[:, order] -= slack_change
-        return residuals[:, sound] / slack[:, sound], sound
+                term = p @ term[..., :count]
+                term *= shares[:, :count]
+                total[..., :count] += term
+            residuals[some] -= ((half @ spectrum.along)[:, None] @ total)[:, 0]
+            slack[some] -= np.einsum("ljr,ljr->lr", total, first)
+        return order, np.divide(residuals, slack, out=residuals)
 
     def _variance_shares(self) -> Floats:
         system, x = self._spectrum.system, self._x

@@ -1,6 +1,6 @@
 """Least squares: minimise ‖target − columns·w‖², leaving out redundant columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import lapack
@@ -12,6 +12,9 @@ from linreg.progress import steps
 from linreg.solvers.basis import Basis, redundant
 from linreg.solvers.roots import triangle
 from linreg.solvers.system import Lines, System
+
+# Extended precision is slow, so only small problems are refined.
+_REFINED_CELLS = 100_000
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Solution:
     def leverage(self, matrix: Floats) -> Floats:
         """xᵀ(XᵀX)⁻¹x for each row x: the variance of the fit there, in units of σ²."""
         out = np.empty(len(matrix))
-        for block in row_blocks(*matrix.shape, cells=2**18):
+        for block in row_blocks(len(matrix), matrix.shape[1], 2**18):
             whitened = self.system.scaled(matrix[block])[:, self.kept] @ self.inverse
             out[block] = np.einsum("ij,ij->i", whitened, whitened)
         return out + self.system.intercept / self.system.n
@@ -57,11 +60,30 @@ def solve(system: System) -> Solution:
     return solution
 
 
+def refine(solution: Solution, matrix: Floats, y: Floats) -> Solution:
+    """Correct the weights of a small, collinear problem once, from extended-precision residuals.
+
+    QR's error grows with the residuals times the squared condition number. This wins back about
+    three digits where the machine has such numbers, and changes little where it has not.
+    """
+    system, kept, inverse = solution.system, solution.kept, solution.inverse
+    if matrix.size > _REFINED_CELLS or not 30 < np.abs(inverse).max(initial=0) < 1e11:
+        return solution
+    data = np.column_stack([matrix[:, kept], y]).astype(np.longdouble)
+    if system.intercept:
+        data -= data[0]
+        data -= data.mean(axis=0)
+    columns, weights = data[:, :-1] / system.norms[kept], solution.weights.copy()
+    gradient = (data[:, -1] - columns @ weights[kept]) @ columns
+    weights[kept] += inverse @ (gradient.astype(float) @ inverse)
+    return replace(solution, weights=weights)
+
+
 def _solve_on(system: System, kept: Ints) -> Solution | None:
     size, weights = len(kept), np.zeros(len(system.norms))
     if not size:
         return Solution(system, kept, weights, np.empty((0, 0)), system.target_norm)
-    factor = triangle(np.column_stack([system.columns[:, kept], system.target]))
+    factor = triangle(np.vstack([system.columns.T[kept], system.target]).T)
     residual_norm = abs(float(factor[size, size])) if len(factor) > size else 0.0
     t = np.asfortranarray(factor[:size, :size])
     weights[kept], singular = lapack.dtrtrs(t, factor[:size, size])

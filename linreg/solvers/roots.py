@@ -35,10 +35,10 @@ def take_rows(matrix: Floats, rows: Ints | slice) -> Floats:
     return matrix.T.take(rows, axis=1).T
 
 
-def augment(matrix: Floats, y: Floats, origin: Floats) -> Floats:
-    """The rows M, in the memory order of the matrix."""
+def augment(matrix: Floats, y: Floats, origin: Floats, by_column: bool = False) -> Floats:
+    """The rows M, stored by column if the matrix is, or on request."""
     rows, terms = matrix.shape
-    by_column = matrix.strides[0] < matrix.strides[1]
+    by_column = matrix.strides[0] < matrix.strides[1] or by_column
     out = np.empty((rows, terms + 2), order="F" if by_column else "C")
     out[:, 0] = 1
     with np.errstate(over="ignore"):
@@ -52,9 +52,10 @@ def root_of(matrix: Floats, y: Floats, origin: Floats, rows: Ints | None = None)
 
     def read(block: slice) -> Floats:
         chosen = block if rows is None else rows[block]
-        return augment(take_rows(matrix, chosen), y[chosen], origin)
+        return augment(take_rows(matrix, chosen), y[chosen], origin, count <= width)
 
-    return _shrink(read, len(y if rows is None else rows), matrix.shape[1] + 2)
+    count, width = len(y if rows is None else rows), matrix.shape[1] + 2
+    return _shrink(read, count, width)
 
 
 def merge(*roots: Floats) -> Floats:
@@ -64,10 +65,13 @@ def merge(*roots: Floats) -> Floats:
 
 
 def triangle(rows: Floats) -> Floats:
-    """R of the QR decomposition."""
-    size = min(rows.shape)
-    factored = lapack.dgeqrt(min(size, max(4, min(64, size // 6))), rows)[0]
-    return np.triu(factored[:size])
+    """R of the QR decomposition. Rows stored by column are overwritten."""
+    size, order = min(rows.shape), np.arange(rows.shape[1])
+    if rows.size * size < _SMALL_WORK:
+        factored = lapack.dgeqrf(rows, overwrite_a=True)[0]
+    else:
+        factored = lapack.dgeqrt(min(size, max(4, min(64, size // 6))), rows, overwrite_a=True)[0]
+    return np.where(order >= order[:size, None], factored[:size], 0)
 
 
 def _shrink(read: Callable[[slice], Floats], rows: int, width: int) -> Floats:

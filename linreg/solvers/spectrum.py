@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from linreg.arrays import Floats
+from linreg.errors import LinregError
 from linreg.results import lazy
 from linreg.solvers.system import Lines, System
 
@@ -15,6 +16,7 @@ _HARMLESS_CONDITION = 1e7
 _SMALL = 2_500
 # Past this ratio between column scales, only Jacobi's SVD keeps the small singular values right.
 _GRADED = 1e4
+_MOST_GRADED = 1e150
 
 
 class Spectrum:
@@ -24,11 +26,11 @@ class Spectrum:
         self.system = system
         self._sizes = 1 / system.penalties
         live = self._sizes[system.live]
-        self._spread = live.max() / live.min() if len(live) else 1.0
+        self._spread = float(live.max()) / float(live.min()) if len(live) else 1.0
         found = self._by_gram() if system.columns.size > _SMALL and system.max_rank else None
         left, self.s, self._right = found or self._by_svd()
         if left is None:
-            self.along = (system.target @ system.columns * self._sizes) @ self._right / self.s
+            self.along = (system.target @ system.columns * self._sizes) @ self.right / self.s
         else:
             self.along = system.target @ left
         self._left = left
@@ -63,13 +65,11 @@ class Spectrum:
         right *= s
         right *= self._sizes[:, None]
         if self._spread > _GRADED:
-            s, right, turn, work, _, _ = linalg.lapack.dgejsv(right, joba=2, jobr=0, jobp=0)
-            s *= work[0] / work[1]
+            right, s, turn = _graded_svd(right, self._spread)
         else:
             right, s, turn = linalg.svd(right, full_matrices=False, check_finite=False)
             turn = turn.T
-        real = np.flatnonzero(s)
-        return left @ turn[:, real], s[real], right[:, real] * system.live[:, None]
+        return left @ turn, s, right * system.live[:, None]
 
     @lazy
     def right(self) -> Floats:
@@ -107,3 +107,19 @@ class Spectrum:
             least = max(self.s.min(), 1e-5 * self._sizes[self.system.live].min())
             low, high = np.clip(2 * np.log10([least, self.s.max()]), -290, 290).round(6)
         return np.logspace(np.floor(low) - 3, np.ceil(high) + 3, 100)
+
+
+def _graded_svd(rows: Floats, spread: float) -> tuple[Floats, Floats, Floats]:
+    """rows = U·diag(s)·Vᵀ, right to the last digits though the rows differ in scale by `spread`."""
+    if spread > _MOST_GRADED:
+        raise LinregError(
+            f"The features differ in scale by more than {_MOST_GRADED:.0e}. Standardise them."
+        )
+    s, u, v, work, _, _ = linalg.lapack.dgejsv(rows, joba=2, jobr=0, jobp=0)
+    s *= work[0] / work[1]
+    # U's rounding error in a large row outweighs a whole small row. Each pass removes 12 digits
+    # of it, by making every vector orthogonal to those of larger singular values.
+    exact = (rows @ v / s).T
+    for _ in range(int(np.log10(spread) / 12) + 1):
+        u -= u @ np.triu(exact @ u, 1)
+    return u, s, v

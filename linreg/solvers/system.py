@@ -28,7 +28,7 @@ class Lines:
     def predict(self, matrix: Floats) -> Floats:
         """Predictions of shape (fits, rows)."""
         out = np.empty((len(self.levels), len(matrix)))
-        for block in row_blocks(*matrix.shape, cells=2**18):
+        for block in row_blocks(len(matrix), matrix.shape[1], 2**18):
             np.matmul(self.coefs, (matrix[block] - self.origin).T, out=out[:, block])
         out += self.levels[:, None]
         return out
@@ -93,7 +93,8 @@ class System:
 
     def scaled(self, matrix: Floats) -> Floats:
         """Rows in the units of `columns`."""
-        rows = matrix - self.origin[:-1]
+        # Few columns are quicker to work on one after another.
+        rows = np.subtract(matrix, self.origin[:-1], order="F" if len(self.norms) < 32 else "K")
         rows -= self.shift[:-1]
         rows *= self.live / self.norms
         return rows

@@ -1,0 +1,85 @@
+"""The four methods as scikit-learn estimators. Needs the optional extra `sklearn`."""
+
+from typing import Any, ClassVar, Self
+
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from linreg.arrays import Floats
+from linreg.fit import LinearFit
+from linreg.methods import METHODS
+
+__all__ = ["LWLR", "Lasso", "LeastSquares", "Ridge"]
+
+
+class _Estimator(RegressorMixin, BaseEstimator):
+    """After `fit`, `result_` is linreg's own fit; linear ones add `coef_` and `intercept_`."""
+
+    _method: ClassVar[str]
+    _least_rows: ClassVar[int] = 1
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit to numeric features. In a pipeline, encode categories in an earlier step."""
+        X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=self._least_rows)
+        if hasattr(self, "feature_names_in_"):
+            X = dict(zip(self.feature_names_in_, X.T, strict=True))
+        self.result_ = METHODS[self._method].fit(X, y, **self.get_params())
+        if isinstance(self.result_, LinearFit):
+            self.coef_ = self.result_.coef.to_numpy(copy=True)
+            self.intercept_ = self.result_.intercept
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """Predictions for new rows."""
+        check_is_fitted(self)
+        return self.result_.predict(validate_data(self, X, reset=False))
+
+
+class LeastSquares(_Estimator):
+    """`linreg.ols` as an estimator."""
+
+    _method = "ols"
+
+    def __init__(self, *, intercept: bool = True) -> None:
+        self.intercept = intercept
+
+
+class _Penalized(_Estimator):
+    def __init__(
+        self, lam: float = 1.0, *, standardize: bool = True, intercept: bool = True
+    ) -> None:
+        self.lam = lam
+        self.standardize = standardize
+        self.intercept = intercept
+
+
+class Ridge(_Penalized):
+    """`linreg.ridge` as an estimator."""
+
+    _method = "ridge"
+
+
+class Lasso(_Penalized):
+    """`linreg.lasso` as an estimator. `lam` is 2n times scikit-learn's `alpha`."""
+
+    _method = "lasso"
+
+
+class LWLR(_Estimator):
+    """`linreg.lwlr` as an estimator."""
+
+    _method = "lwlr"
+    _least_rows = 2
+
+    def __init__(
+        self,
+        k: float = 1.0,
+        *,
+        kernel: str = "gaussian",
+        standardize: bool | None = None,
+        intercept: bool = True,
+    ) -> None:
+        self.k = k
+        self.kernel = kernel
+        self.standardize = standardize
+        self.intercept = intercept

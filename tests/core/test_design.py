@@ -1,0 +1,137 @@
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from linreg import LinregError, polynomial
+from linreg.design import encode
+
+Y = [1, 2, 4]
+FRAME = pd.DataFrame({"size": [1.0, 2, 3], "sex": ["M", "F", "I"]}, index=[9, 4, 7])
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        [1, 0, 1],
+        (1.0, 0.0, 1.0),
+        [[1], [0], [1]],
+        [True, False, True],
+        [Decimal(1), 0, 1.0],
+        np.array([1, 0, 1], dtype=np.float32),
+        pd.Series([1, 0, 1], dtype="Int64"),
+        pd.Series([1, 0, 1], dtype="int64[pyarrow]"),
+        pd.DataFrame({"x": [1, 0, 1]}, dtype=object),
+        {"x": [1, 0, 1]},
+    ],
+)
+def test_every_container_gives_the_same_matrix(X):
+    design, matrix, _ = encode(X, Y)
+    assert design.terms == ("x",)
+    assert_array_equal(matrix, [[1], [0], [1]])
+
+
+@pytest.mark.parametrize("dtype", ["str", object, "category", "string[pyarrow]"])
+def test_text_is_dummy_coded_against_the_first_level(dtype):
+    design, matrix, _ = encode(FRAME.astype({"sex": dtype}), Y)
+    assert design.terms == ("size", "sex = I", "sex = M")
+    assert design.term_features == ("size", "sex", "sex")
+    assert_array_equal(matrix, [[1, 0, 1], [2, 0, 0], [3, 1, 0]])
+
+
+def test_a_categorical_keeps_its_order_among_the_levels_present():
+    design, _, _ = encode(pd.Categorical([1, 3, 2], categories=[9, 3, 2, 1]), Y)
+    assert design.levels == {"x": (3, 2, 1)}
+    assert_array_equal(design.matrix([1.0, 3.0]), [[0, 1], [0, 0]])
+
+
+def test_numbers_beside_text_in_a_list_stay_numbers():
+    assert encode([[1, "a"], [2.5, "b"], [3, "a"]], Y)[0].terms == ("x1", "x2 = b")
+
+
+def test_new_rows_match_by_name_or_else_by_position():
+    design = encode(FRAME, Y)[0]
+    shuffled = pd.DataFrame({"note": [None], "sex": ["I"], "size": [8]})
+    assert_array_equal(design.matrix(shuffled), [[8, 1, 0]])
+    assert_array_equal(design.matrix([[8, "I"]]), [[8, 1, 0]])
+    assert design.matrix(FRAME[:0]).shape == (0, 3)
+    assert_array_equal(encode(np.eye(3), Y)[0].matrix({"c": [1], "b": [2], "a": [3]}), [[1, 2, 3]])
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "message"),
+    [
+        ([1, np.nan, 3], Y, "'x' has a missing value .* row 2"),
+        ([1, None, 3], Y, "'x' has a missing value .* row 2"),
+        (np.ma.array([1, 2, 3], mask=[0, 1, 0]), Y, "missing value .* row 2"),
+        (pd.Series([1, None, 3], dtype="Int64", name="a"), Y, "'a' has a missing value .* row 2"),
+        ([[1, 1], [2, 2], [3, np.inf]], Y, "'x2' has an infinite value .* row 3"),
+        (FRAME.assign(sex=["M", None, "F"]), Y, "'sex' has a missing value in row 2"),
+        ([1, "<0.05", 3], Y, "'x' needs numbers, but row 2 holds '<0.05'"),
+        ({"day": pd.date_range("2020", periods=3)}, Y, "'day' needs numbers"),
+        ([1j, 2, 3], Y, "needs numbers"),
+        ([1, 2, 3], [1, np.nan, 3], "y has a missing value .* row 2"),
+        ([1, 2, 3], pd.Series(["a", "b", "c"], name="rings"), "'rings'.* needs numbers"),
+        ([1, 2, 3], np.eye(3), "y must be one column"),
+        ([1, 2, 3], [1e200, 1, 2], "Rescale"),
+        ([1, 2], Y, "X has 2 rows, y has 3"),
+        ([], [], "no rows"),
+        (np.empty((3, 0)), Y, "no columns"),
+        ([[1, 2], [3], [4, 5]], Y, "differ in length"),
+        (np.ones((3, 1, 1)), Y, "3 dimensions"),
+        (None, Y, "not NoneType"),
+        (pd.DataFrame(np.eye(3), columns=["a", "b", "a"]), Y, "2 columns are named 'a'"),
+        (np.ones((3, 10_001)), Y, "10,001 columns"),
+    ],
+)
+def test_bad_training_rows_are_refused_by_name(X, y, message):
+    with pytest.raises(LinregError, match=message):
+        encode(X, y)
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        (FRAME.assign(sex=["M", "X", "F"]), "'sex' has the unseen category 'X' in row 2"),
+        (FRAME[["sex"]], "no column 'size'"),
+        (FRAME.assign(size=["1", "2", "3"]), "'size' needs numbers"),
+        ([1, 2], "2 feature"),
+    ],
+)
+def test_bad_new_rows_are_refused_by_name(X, message):
+    with pytest.raises(LinregError, match=message):
+        encode(FRAME, Y)[0].matrix(X)
+
+
+def test_the_cell_limit_is_checked_before_dummy_coding():
+    X = pd.DataFrame({"id": np.arange(100_000).astype(str)})
+    with pytest.raises(LinregError, match=r"limit.*'id' has 100,000 levels"):
+        encode(X, np.zeros(100_000))
+
+
+def test_polynomial_terms_follow_their_feature():
+    X = polynomial(FRAME, "size", 3, center=1, scale=2)
+    assert list(X) == ["size", "((size − 1)/2)^2", "((size − 1)/2)^3", "sex"]
+    assert X[list(FRAME)].equals(FRAME)
+    assert_allclose(X.iloc[:, 2], [0, 0.125, 1])
+    assert list(polynomial([1, 2], degree=2, center=-0.5)) == ["x", "(x + 0.5)^2"]
+    assert polynomial([1, 2], degree=20)["x^20"].tolist() == [1, 2**20]
+    assert polynomial(FRAME, "size", 1).equals(FRAME)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"degree": 21}, "degree"),
+        ({"degree": 2.5}, "degree"),
+        ({"feature": "age"}, "'age'"),
+        ({"feature": "sex"}, "needs numbers"),
+        ({"scale": 0}, "scale"),
+        ({"scale": 1e-200}, "overflows"),
+    ],
+)
+def test_polynomial_refusals(arguments, message):
+    with pytest.raises(LinregError, match=message):
+        polynomial(FRAME, **{"feature": "size", "degree": 2} | arguments)
