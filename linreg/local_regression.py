@@ -8,16 +8,18 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from linreg.arrays import Bools, Floats, Ints
+from linreg.blocks import row_blocks
 from linreg.checks import check_level, parameter_value, parameter_values
 from linreg.design import Design, encode
 from linreg.errors import LinregError
 from linreg.fit import Fit
 from linreg.limits import limits
 from linreg.results import lazy, read_only
+from linreg.solvers import local_weights
 from linreg.solvers.local_range import bandwidth_range
 from linreg.solvers.local_sample import KERNELS, RELIANCE, VALUE
 from linreg.solvers.local_smoother import Smoother
-from linreg.sweep import Sweep
+from linreg.sweep import PREDICTED_CELLS, Sweep
 
 MAX_TERMS = 200
 _NOISE_PAIRS = 10**8
@@ -104,15 +106,13 @@ class LocalFit(Fit):
 
     def smoother(self, X: Any) -> Floats:
         """The (queries, n) matrix whose product with y is the predictions."""
-        return self._smoother.rows(self._few_queries(X), self.k)
+        return local_weights.smoother_matrix(self._smoother.sample, self._few_queries(X), self.k)
 
     def local_lines(self, X: Any) -> LocalLines:
         """The weights and the fitted line at each query."""
         queries = self._few_queries(X)
-        log_weights = self._smoother.log_weights(queries, self.k)
-        values, slopes = self._smoother.lines(queries, log_weights)
+        weights, slopes, values = local_weights.lines(self._smoother.sample, queries, self.k)
         intercepts = (values - np.vecdot(slopes, queries)) * self._smoother.sample.intercept
-        weights = np.exp(log_weights, out=log_weights)
         return LocalLines(*map(read_only, (weights, slopes, values, intercepts)))
 
     def _few_queries(self, X: Any) -> Floats:
@@ -179,7 +179,11 @@ class LocalPath(Sweep):
     @lazy
     def df(self) -> Floats:
         """The trace of the smoother matrix at each bandwidth."""
-        return self.training().leverage.sum(axis=1)
+        traces = [
+            self._smoother.estimate(self.matrix, self.values[some], 2)[RELIANCE].sum(axis=1)
+            for some in row_blocks(len(self.values), len(self.y), PREDICTED_CELLS)
+        ]
+        return np.concatenate(traces)
 
     def evaluate(self, X: Any) -> tuple[Floats, Bools]:
         """Predictions and whether each is supported, both of shape (values, rows)."""
@@ -281,5 +285,5 @@ def held_out_predictions(
     ks = parameter_values(ks, "k", zero_allowed=False)
     smoother = _smoother(matrix, y, kernel, standardize, intercept)
     if fold_of_row is None:
-        return TrainingRows(smoother, ks, rows).loo
+        return smoother.leave_one_out(rows, ks, lambda: smoother.estimate(matrix[rows], ks, 2))
     return smoother.held_out(fold_of_row, rows, ks)

@@ -14,7 +14,7 @@ from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
 
 CELLS = 2**19
 _CANCELLED = 1e-12
-_NEGLIGIBLE = 28.0  # rows lighter by this exponent than a rival to the weakest pivot cannot matter
+_NEGLIGIBLE = 28.0
 _OVERFLOW = 300.0
 
 
@@ -22,8 +22,8 @@ def smoother_rows(columns: Floats, log_weights: Floats, targets: Floats) -> tupl
     """For a batch of weighted least-squares problems, the l with lᵀy = targetᵀ coefficients.
 
     `columns` is (batch, parameters, rows), `targets` (batch, parameters, targets). Returns l,
-    (batch, targets, rows), and for each column the log of its pivot's weighted square: +inf if the
-    first target does not need that column, -inf if it does but these rows leave it undetermined.
+    (batch, targets, rows), and for each column the log of its pivot's weighted square: +inf if no
+    target needs that column, -inf if one does but these rows leave it undetermined.
     Undetermined coefficients are zero.
     """
     batch, size, rows = columns.shape
@@ -41,7 +41,7 @@ def smoother_rows(columns: Floats, log_weights: Floats, targets: Floats) -> tupl
         best = sizes.argmax(axis=1)
         pivot = column[each, best]
         pivot_weights[:, j, 0] = log_weights[each, best]
-        strength[:, j] = np.where(column[:, rows] != 0, sizes[each, best], np.inf)
+        strength[:, j] = np.where(column[:, rows:].any(axis=1), sizes[each, best], np.inf)
         lower[:, j] = column / np.where(pivot != 0, pivot, np.inf)[:, None]
         lower_size[:, j] = np.abs(lower[:, j])
         above = upper[:, :j]
@@ -64,13 +64,18 @@ def _eliminate(entries: Floats, factors: Floats, earlier: Floats, earlier_size: 
     return rest
 
 
+def negligible_weight(sample: Sample, strength: Floats) -> Floats:
+    """The log weight below which no row, wherever it lies, could rival the weakest pivot."""
+    return np.min(strength - 2 * np.log(sample.spans), axis=1, initial=0.0) - _NEGLIGIBLE
+
+
 def centred_columns(sample: Sample, x: Floats, origin: Floats) -> Floats:
-    """(batch, parameters, rows) from x (batch, rows, terms), about each problem's origin."""
-    columns = x[..., sample.modelled].transpose(0, 2, 1)
-    if not sample.intercept:
-        return columns
-    ones = np.ones((len(x), 1, x.shape[1]))
-    return np.concatenate([ones, columns - origin[:, sample.modelled, None]], axis=1)
+    """(batch, parameters, rows) from x (batch or 1, rows, terms), about each problem's origin."""
+    columns = np.empty((len(origin), sample.parameters, x.shape[1]))
+    columns[:, : sample.intercept] = 1
+    for row, term in enumerate(sample.modelled, start=sample.intercept):
+        np.subtract(x[..., term], origin[:, term, None] * sample.intercept, out=columns[:, row])
+    return columns
 
 
 def fill_in(
@@ -82,18 +87,19 @@ def fill_in(
     for block in row_blocks(len(open_queries), n, 2 * CELLS):
         chosen = open_queries[block]
         skipped = None if left_out is None else left_out[chosen]
-        separations = Distances(sample, queries[chosen], skipped).to_all()
+        separations = np.empty((len(chosen), len(sample.y)))
+        Distances(sample, queries[chosen], skipped).to_all(separations)
         order = separations.argsort(axis=1)[:, :n]
         separations = np.take_along_axis(separations, order, axis=1)
         separations -= separations[:, :1].copy()
         rate, query = np.nonzero(np.isnan(out[VALUE][:, chosen]))
-        needed = np.zeros(len(rate))
+        needed = np.full(len(rate), -_NEGLIGIBLE)
         count = 4 * sample.parameters
         while len(rate):
             count = min(count, n)
             omitted = -rates[rate] * separations[query, min(count, n - 1)]
             # A shorter try has shown roughly how light a row each problem needs.
-            ready = np.flatnonzero((omitted <= needed - _NEGLIGIBLE) | (count == n))
+            ready = np.flatnonzero((omitted <= needed) | (count == n))
             done = np.zeros(len(rate), dtype=bool)
             for part in row_blocks(len(ready), count * (sample.x.shape[1] + 1), CELLS):
                 pairs = ready[part]
@@ -101,7 +107,7 @@ def fill_in(
                 log_weights = -rates[r, None] * separations[q, :count]
                 found, lightest = _solve(sample, queries[chosen[q]], order[q, :count], log_weights)
                 out[:, r, chosen[q]] = found[: len(out)]
-                done[pairs] = (omitted[pairs] <= lightest - _NEGLIGIBLE) | (count == n)
+                done[pairs] = (omitted[pairs] <= lightest) | (count == n)
                 needed[pairs] = np.where(np.isfinite(lightest), lightest, omitted[pairs])
             rate, query, needed = rate[~done], query[~done], needed[~done]
             count *= 2
@@ -114,8 +120,7 @@ def _solve(
     targets = centred_columns(sample, queries[:, None], x[:, 0])
     shares, strength = smoother_rows(centred_columns(sample, x, x[:, 0]), log_weights, targets)
     shares = shares[:, 0]
-    # The weight at which a row from anywhere in the data would rival the weakest pivot.
-    needed = np.min(strength - 2 * np.log(sample.spans), axis=1, initial=0.0)
+    needed = negligible_weight(sample, strength)
     base = y[:, 0] * sample.intercept
     squares = shares**2
     found = np.empty((3, len(queries)))

@@ -52,8 +52,9 @@ class Distances:
     def nearest(self) -> Floats:
         return np.min([self.tile(rows).min(axis=1) for rows in self.tiles()], axis=0)
 
-    def to_all(self) -> Floats:
-        return np.hstack([self.tile(rows) for rows in self.tiles()])
+    def to_all(self, out: Floats) -> None:
+        for rows in self.tiles():
+            out[:, rows] = self.tile(rows)
 
     def _squares(self, query: Ints, x: Floats) -> Floats:
         measured = self.sample.measured

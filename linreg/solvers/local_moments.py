@@ -7,11 +7,11 @@ and those that fail it are left as NaN for a careful solver.
 import numpy as np
 
 from linreg.arrays import Floats, Ints
-from linreg.blocks import row_blocks
+from linreg.blocks import CACHE_CELLS, row_blocks
 from linreg.solvers.local_distances import Distances
 from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
 
-_CELLS = 2**21
+_CELLS = 2**22
 _QUERIES = 128
 _RIDGE = 1e-14  # of the total weight: above the rounding error of the sums
 _VALUE_ERROR = 1e-9  # of y's standard deviation; the bound is pessimistic
@@ -35,14 +35,16 @@ class Moments:
         self._slots = np.empty((size + 1, size + 1), dtype=np.intp)
         self._slots[first, second] = self._slots[second, first] = np.arange(self._count)
         n = len(sample.y)
-        self._kept = self._products(slice(0, n)) if n * self._count <= 2 * _CELLS else None
+        self._kept = self._products(slice(0, n)) if n * self._count <= _CELLS else None
 
     def estimate(
         self, queries: Floats, rates: Floats, fields: int, left_out: Ints | None
     ) -> Floats:
         out = np.empty((fields, len(rates), len(queries)))
         pairs = _CELLS // self._slots.size
-        size = int(np.clip(pairs // len(rates), 16, max(_QUERIES, 2**16 // len(self.sample.y))))
+        size = int(
+            np.clip(pairs // len(rates), 16, max(_QUERIES, CACHE_CELLS // len(self.sample.y)))
+        )
         for block in row_blocks(len(queries), 1, size):
             skipped = None if left_out is None else left_out[block]
             distances = Distances(self.sample, queries[block], skipped)
@@ -80,21 +82,24 @@ class Moments:
         """Sums of W × product, and of W² × product if asked: (1 or 2, rates, queries, products)."""
         nearest = distances.nearest()
         sums = np.zeros((1 + squared, len(rates), len(nearest), self._count))
-        size = min(2**16 // len(nearest), 2 * _CELLS // self._count)
+        # With few queries, several rates share one matrix product, which keeps it efficient.
+        group = min(max(_QUERIES // len(nearest), 1), len(rates))
+        size = min(CACHE_CELLS // (group * len(nearest)), _CELLS // self._count)
         for rows in row_blocks(len(self.sample.y), 1, size):
             products = self._products(rows) if self._kept is None else self._kept[rows]
             excess = distances.tile(rows)
             excess -= nearest[:, None]
             farthest = excess.max()
-            weights = np.empty_like(excess)
-            for index, rate in enumerate(rates):
-                np.multiply(excess, -rate, out=weights)
-                if -rate * farthest < _LIGHTEST:
+            for first in range(0, len(rates), group):
+                some = slice(first, first + group)
+                weights = (excess * -rates[some, None, None]).reshape(-1, len(products))
+                if -rates[some].max() * farthest < _LIGHTEST:
                     weights.clip(_LIGHTEST, 0.0, out=weights)
                 np.exp(weights, out=weights)
-                sums[0, index] += weights @ products
-                if squared:
-                    sums[1, index] += np.square(weights, out=weights) @ products
+                for power, total in enumerate(sums[:, some]):
+                    if power:
+                        np.square(weights, out=weights)
+                    total += (weights @ products).reshape(total.shape)
         return sums, nearest
 
     def _solve(self, sums: Floats, targets: Floats, fields: int) -> Floats:

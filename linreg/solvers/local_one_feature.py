@@ -26,11 +26,8 @@ class OneFeature:
         distinct, place = _distinct(queries[:, self._column])
         out = np.empty((fields, len(ks), len(queries)))
         ascending = out[..., : len(distinct)]
-        if self.sample.gaussian:
-            local_panels.fill(ascending, self.line, distinct, self._rates(ks))
-        else:
-            near = self.line.around(distinct)
-            local_running_sums.fill(ascending, self.line, near, self._rates(ks))
+        route = local_panels if self.sample.gaussian else local_running_sums
+        route.fill(ascending, self.line, distinct, self._rates(ks))
         for row in out.reshape(-1, len(queries)):
             row[:] = row.take(place)
         return out
@@ -67,7 +64,7 @@ class OneFeature:
                 loo[alone[some]] = windows.solve(near[some], rates, 1, skip_own=True)[VALUE]
         else:
             exact = np.empty((1, len(ks), len(alone)))
-            local_running_sums.fill(exact, self.line, near, self._rates(ks))
+            local_running_sums.fill(exact, self.line, x, self._rates(ks), skip_own=True)
             out[:, alone] = exact[VALUE]
         return out
 

@@ -8,6 +8,7 @@ from linreg.solvers.local_sample import Sample
 
 _FEWEST, _MOST = 40, 65
 _PROBES = 48
+_NEIGHBOURS = 10  # at most: many dummies would otherwise push the reach across categories
 _SAMPLED_ROWS = 20_000
 _FINEST = 1 / 1500  # of one feature's spread: no chart shows finer detail
 
@@ -47,7 +48,7 @@ def _in_space(sample: Sample) -> tuple[float, float]:
     for separations in distances.tile(rows):
         others = np.unique(separations)[1:] ** (0.5 if sample.gaussian else 1)
         if len(others):
-            reach.append(others[min(sample.parameters, (len(others) - 1) // 4)])
+            reach.append(others[min(sample.parameters, _NEIGHBOURS, (len(others) - 1) // 4)])
             typical.append(np.sqrt(np.mean(others**2)))
     if not reach:
         return 0.1, 10.0

@@ -14,8 +14,9 @@ from linreg.solvers.local_line import Line, Neighbours, power_sums
 from linreg.solvers.local_sample import VARIANCE
 
 _RUN_LENGTH = 0.25  # in units of the kernel's length
-_STEPS = 100
+_STEPS = 16
 _CELLS = 2**19
+_QUERIES = 2**17
 _BLOCK = 2**13
 # The five sums are of W, Wy, Wd, Wdy and Wd², where d is the distance back from the latest row.
 _POWER, _MASS = np.array([0, 0, 1, 1, 2]), np.array([0, 1, 0, 1, 0])
@@ -30,15 +31,20 @@ class _Side:
 
     def __init__(self, x: Floats, masses: Floats, wanted: Ints, fastest: float) -> None:
         wanted = wanted.clip(min=0)
+        # Rows before the first position are summed apart, so that the rest may need no series.
+        first = wanted.min() if len(wanted) > 1 else 0
+        self._before = _Side(x, masses, np.array([first]), fastest) if first else None
+        x, masses, wanted = x[first : wanted.max() + 1], masses[:, first:], wanted - first
         cells = np.floor((x - x[0]) * min(fastest / _RUN_LENGTH, 1e300 / (1 + x[-1] - x[0])))
         ends_run = np.append((cells[1:] != cells[:-1]) | (cells[1:] > 1e15), True)
         ends_run[wanted] = True
-        ends = np.flatnonzero(ends_run[: wanted.max() + 1])
+        ends = np.flatnonzero(ends_run)
         starts = np.append(0, ends[:-1] + 1)
-        back = x[ends].repeat(ends + 1 - starts) - x[: ends[-1] + 1]
+        back = x[ends].repeat(ends + 1 - starts) - x
         longest = back.max() * fastest
         self._terms = next(r for r in range(1, 30) if longest**r < 1e-17 * factorial(r))
-        powers = power_sums(masses, back * fastest, starts, self._terms + 2 if longest else 1)
+        count = self._terms + 2 if longest else 1
+        powers = power_sums(masses, back * fastest, starts, count)
 
         steps = int(np.clip(np.sqrt(len(ends)) / 4, 2, _STEPS))
         lanes = -(-len(ends) // steps)
@@ -46,13 +52,15 @@ class _Side:
         layout = np.arange(steps * lanes).reshape(lanes, steps).T.clip(max=len(ends) - 1)
         self.x, self._powers = x[ends[layout]], powers.take(layout.ravel(), axis=2)
         self._gaps = self.x - x[ends[(layout - 1).clip(min=0)]]
-        self._fastest = fastest
+        self._fastest, self._sums = fastest, np.empty((5, 0, 0))
         lane, step = np.divmod(np.searchsorted(ends, wanted), steps)
         self.places = step * lanes + lane
 
     def sums(self, rates: Floats) -> Floats:
-        """(5, rates, runs): the sums over all rows up to the end of each run."""
-        sums = np.empty((5, len(rates), self.x.size))
+        """(5, rates, runs): the sums up to the end of each run. The next call reuses the array."""
+        if self._sums.shape[1] != len(rates):
+            self._sums = np.empty((5, len(rates), self.x.size))
+        sums = self._sums
         if len(self._powers) == 1:
             sums[:2], sums[2:] = self._powers[0, :, None], 0
         else:
@@ -61,6 +69,8 @@ class _Side:
             for one, power, mass in zip(sums, _POWER, _MASS, strict=True):
                 powers = self._powers[power : power + self._terms, mass]
                 np.matmul(series / self._fastest**power, powers, out=one)
+        if self._before:
+            sums[..., :1] = self._before.sums(rates).take(self._before.places, axis=2)
         _accumulate(
             sums.reshape(5, len(rates), *self.x.shape), self._gaps, self.x[-1], rates[:, None]
         )
@@ -105,8 +115,13 @@ def _accumulate(sums: Floats, gaps: Floats, ends: Floats, rates: Floats) -> None
         running = sums[:, :, step]
 
 
-def fill(out: Floats, line: Line, near: Neighbours, rates: Floats) -> None:
-    """Fill (fields, rates, queries)."""
+def fill(out: Floats, line: Line, queries: Floats, rates: Floats, skip_own: bool = False) -> None:
+    """Fill (fields, rates, queries). Ascending queries are quickest."""
+    for block in row_blocks(len(queries), 1, _QUERIES):
+        _fill(out[..., block], line, line.around(queries[block], skip_own=skip_own), rates)
+
+
+def _fill(out: Floats, line: Line, near: Neighbours, rates: Floats) -> None:
     x, with_variance = line.x, len(out) > VARIANCE
     fastest = rates.max() * (1 + with_variance)
     left = _Side(x, line.masses, near.left, fastest)
@@ -116,7 +131,9 @@ def fill(out: Floats, line: Line, near: Neighbours, rates: Floats) -> None:
         (left, anchor_x - left.x.take(left.places), second - near.to_left),
         (right, -right.x.take(right.places) - anchor_x, second - near.to_right),
     )
-    for some in row_blocks(len(rates), max(left.x.size, right.x.size), _CELLS):
+    for some in row_blocks(
+        len(rates), max(left.x.size, right.x.size) * (1 + with_variance), _CELLS
+    ):
         # Squared weights are the weights at twice the rate.
         both = np.append(rates[some], 2 * rates[some]) if with_variance else rates[some]
         running = left.sums(both), right.sums(both)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from linreg.arrays import Bools, Floats, Ints
-from linreg.blocks import row_blocks
 from linreg.errors import LinregError
 from linreg.progress import steps
 from linreg.results import lazy
@@ -108,41 +107,3 @@ class Smoother:
             others = self.refit(fold_of_row != fold)
             out[:, scored] = others.estimate(self.sample.x[rows[scored]], ks)[VALUE]
         return out
-
-    def log_weights(self, queries: Floats, k: float) -> Floats:
-        """(queries, n), zero at each query's nearest row."""
-        out = np.empty((len(queries), len(self.sample.y)))
-        for block in row_blocks(len(queries), 1, 128):
-            out[block] = local_distances.Distances(self.sample, queries[block]).to_all()
-        out -= out.min(axis=1, keepdims=True)
-        out *= -decay_rates(np.array(k))
-        return out
-
-    def rows(self, queries: Floats, k: float) -> Floats:
-        """(queries, n): the smoother matrix, whose product with y is the predictions."""
-        out = self.log_weights(queries, k)
-        for block in row_blocks(len(queries), self.sample.x.size, local_careful.CELLS):
-            out[block] = self._shares(queries[block], out[block], slopes=False)[:, 0]
-        return out
-
-    def lines(self, queries: Floats, log_weights: Floats) -> tuple[Floats, Floats]:
-        """Each local line's value at its query, and its slope on every column."""
-        sample = self.sample
-        values, slopes = np.empty(len(queries)), np.zeros(queries.shape)
-        for block in row_blocks(len(queries), sample.x.size, local_careful.CELLS):
-            shares = self._shares(queries[block], log_weights[block], slopes=True)
-            base = sample.y[log_weights[block].argmax(axis=1)] * sample.intercept
-            found = np.matvec(shares, sample.y - base[:, None])
-            values[block], slopes[block, sample.modelled] = base + found[:, 0], found[:, 1:]
-        return values, slopes
-
-    def _shares(self, queries: Floats, log_weights: Floats, *, slopes: bool) -> Floats:
-        sample = self.sample
-        origin = sample.x[log_weights.argmax(axis=1)]
-        every_row = np.broadcast_to(sample.x, (len(queries), *sample.x.shape))
-        targets = local_careful.centred_columns(sample, queries[:, None], origin)
-        if slopes:
-            each_slope = np.eye(sample.parameters)[None, :, sample.intercept :]
-            targets = np.concatenate([targets, each_slope.repeat(len(queries), axis=0)], axis=2)
-        columns = local_careful.centred_columns(sample, every_row, origin)
-        return local_careful.smoother_rows(columns, log_weights, targets)[0]

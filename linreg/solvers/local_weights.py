@@ -1,0 +1,82 @@
+"""LWLR at a few queries in full: every row's weight, its share in the prediction, and the line."""
+
+import numpy as np
+
+from linreg.arrays import Floats
+from linreg.blocks import row_blocks
+from linreg.solvers.local_careful import CELLS, centred_columns, negligible_weight, smoother_rows
+from linreg.solvers.local_distances import Distances
+from linreg.solvers.local_sample import Sample, decay_rates
+
+_WELL_CONDITIONED = 1e4
+_FIRST_ROWS = 1024
+
+
+def log_weights(sample: Sample, queries: Floats, k: float) -> Floats:
+    """(queries, n), zero at each query's nearest row."""
+    out = np.empty((len(queries), len(sample.y)))
+    for block in row_blocks(len(queries), 1, 128):
+        Distances(sample, queries[block]).to_all(out[block])
+    out -= out.min(axis=1, keepdims=True)
+    out *= -decay_rates(np.array(k))
+    return out
+
+
+def smoother_matrix(sample: Sample, queries: Floats, k: float) -> Floats:
+    """(queries, n): its product with y is the predictions."""
+    out = log_weights(sample, queries, k)
+    for block in row_blocks(len(queries), sample.x.size, CELLS):
+        out[block] = _shares(sample, queries[block], out[block], slopes=False)[:, 0]
+    return out
+
+
+def lines(sample: Sample, queries: Floats, k: float) -> tuple[Floats, Floats, Floats]:
+    """For each query: the weights, the slope on every column, and the line's value there."""
+    logs = log_weights(sample, queries, k)
+    slopes, values = np.zeros(queries.shape), np.empty(len(queries))
+    for block in row_blocks(len(queries), sample.x.size, CELLS):
+        shares = _shares(sample, queries[block], logs[block], slopes=True)
+        base = sample.y[logs[block].argmax(axis=1)] * sample.intercept
+        found = np.matvec(shares, sample.y - base[:, None])
+        values[block], slopes[block, sample.modelled] = base + found[:, 0], found[:, 1:]
+    return np.exp(logs, out=logs), slopes, values
+
+
+def _shares(sample: Sample, queries: Floats, logs: Floats, *, slopes: bool) -> Floats:
+    """(queries, targets, n): what multiplies y to give the value and, if asked, each slope."""
+    origin = sample.x[logs.argmax(axis=1)]
+    targets = centred_columns(sample, queries[:, None], origin)
+    if slopes:
+        each_slope = np.eye(sample.parameters)[None, :, sample.intercept :]
+        targets = np.concatenate([targets, each_slope.repeat(len(queries), axis=0)], axis=2)
+    shares = _by_normal_equations(centred_columns(sample, sample.x[None], origin), logs, targets)
+    return _by_elimination(sample, origin, logs, targets) if shares is None else shares
+
+
+def _by_normal_equations(columns: Floats, logs: Floats, targets: Floats) -> Floats | None:
+    weighted = columns * np.exp(logs.clip(-600.0, 0.0))[:, None]
+    gram = weighted @ columns.mT
+    lengths = np.sqrt(np.einsum("qii->qi", gram))[..., None]
+    if not lengths.size or lengths.min() < 1e-60:
+        return None
+    gram = gram / lengths / lengths.mT
+    if np.linalg.cond(gram).max() > _WELL_CONDITIONED:
+        return None
+    return (np.linalg.solve(gram, targets / lengths) / lengths).mT @ weighted
+
+
+def _by_elimination(sample: Sample, origin: Floats, logs: Floats, targets: Floats) -> Floats:
+    """On the heaviest rows, taking more until the rest cannot matter."""
+    order, count = np.argsort(-logs, axis=1), _FIRST_ROWS
+    while True:
+        rows = order[:, :count]
+        heaviest = np.take_along_axis(logs, rows, axis=1)
+        found, strength = smoother_rows(
+            centred_columns(sample, sample.x[rows], origin), heaviest, targets
+        )
+        if count >= len(sample.y) or (heaviest[:, -1] <= negligible_weight(sample, strength)).all():
+            break
+        count *= 4
+    shares = np.zeros((*found.shape[:2], len(sample.y)))
+    np.put_along_axis(shares, rows[:, None], found, axis=2)
+    return shares
