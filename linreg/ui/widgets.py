@@ -12,8 +12,8 @@ Then = Callable[[], None] | None
 
 def _bound(name: str, value: object, then: Then) -> dict[str, Any]:
     key = f"widget_{name}"
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # Even when it is unchanged: on another page the browser would show the widget's first option.
+    st.session_state[key] = value
 
     def store() -> None:
         if st.session_state[key] is not None:
