@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from linreg.arrays import Floats
+from linreg.arrays import Floats, Ints
 from linreg.errors import LinregError
 from linreg.fit import LinearFit
 from linreg.local_regression import LocalPath
@@ -23,8 +23,11 @@ from linreg.validation import CrossValidation
 BASELINE = "Predict the mean"
 LEVEL = 0.95
 # Where each prediction costs a pass over the training rows, all methods score one sample of rows.
-_PAIRS_SCORED = 10**8
-_FEWEST_SCORED = 500
+# These are (pairs of rows that ten terms allow, fewest rows).
+_TEST_SAMPLE, _FOLD_SAMPLE = (10**8, 500), (25 * 10**6, 300)
+# Steps along the grid, from a value tuned on fewer rows, that the larger sample then judges.
+# Few rows miss the rare wild predictions of a rough fit, so most steps go towards smoother ones.
+_SECOND_LOOK = (-2, 0, 2, 5, 10)
 _ROUNDING = 1e-9
 
 
@@ -48,7 +51,7 @@ class Comparison(Result):
     entries: tuple[Entry, ...]  # the baseline is last
     refusals: dict[str, str]  # a method's label -> why it could not take part
     actual: pd.Series  # of the test rows that are scored, by row number
-    most_scored: int  # of the test rows, and of the rows that cross-validation holds out
+    most_validated: int  # of the training rows, in the cross-validated figures
 
     @lazy
     def _squares(self) -> Floats:
@@ -156,7 +159,7 @@ def compare(
         raise LinregError(f"No method has the option '{min(unknown)}'.")
     folding: dict[str, Any] = {"folds": folds, "seed": seed, "shuffle": shuffle}
     baseline = _baseline(problem)
-    baseline.cross_validate(np.zeros(1), **folding)  # a fault in the folds is no method's fault
+    untuned = baseline.cross_validate(np.zeros(1), **folding)  # bad folds are refused here
 
     tuned, refusals, entries = [], {}, []
     stages = steps(range(2))
@@ -169,22 +172,29 @@ def compare(
             refusals[method.label] = str(refusal)
 
     next(stages)
-    n = len(problem.y_train)
-    most = max(n, len(problem.y_test))
-    if any(model.quadratic for model, _ in tuned):
-        most = max(_PAIRS_SCORED // n, _FEWEST_SCORED)
-    folding["max_scored"] = most
+    slow = [model for model, _ in tuned if model.quadratic]
+    folding["max_scored"] = _affordable(slow, len(problem.y_train), *_FOLD_SAMPLE)
+    tests = len(problem.y_test)
+    rows = sample_rows(tests, _affordable(slow, tests, *_TEST_SAMPLE), seed)
     for model, tuning in steps(tuned):
         try:
-            entries.append(_entry(model, tuning.best, tuning.at_edge, folding))
+            entries.append(_entry(model, tuning, folding, rows))
         except LinregError as refusal:
             refusals[model.method.label] = str(refusal)
     next(stages, None)
     if not entries:
         raise LinregError(f"No method can fit these rows. {next(iter(refusals.values()))}")
-    entries.append(replace(_entry(baseline, 0.0, None, folding), label=BASELINE, terms=None))
-    actual = problem.y_test.iloc[sample_rows(len(problem.y_test), most, seed)]
-    return Comparison(problem, tuple(entries), refusals, actual, most)
+    entries.append(replace(_entry(baseline, untuned, folding, rows), label=BASELINE, terms=None))
+    actual = problem.y_test.iloc[rows]
+    return Comparison(problem, tuple(entries), refusals, actual, folding["max_scored"])
+
+
+def _affordable(slow: list[Model], rows: int, pairs: int, fewest: int) -> int:
+    """How many of the rows the models whose work is quadratic can score."""
+    for model in slow:
+        weight = max(len(model.design.terms) / 10, 1) ** 2
+        rows = min(rows, max(int(pairs / weight / len(model.problem.y_train)), fewest))
+    return rows
 
 
 def _baseline(problem: Problem) -> Model:
@@ -193,19 +203,31 @@ def _baseline(problem: Problem) -> Model:
     return Model(replace(problem, X_train=train, X_test=test, powers=None), METHODS["ols"])
 
 
-def _entry(model: Model, value: float, at_edge: str | None, folding: dict[str, Any]) -> Entry:
-    problem, values = model.problem, np.array([value])
-    train, test = (
-        sample_rows(len(y), folding["max_scored"], folding["seed"])
-        for y in (problem.y_train, problem.y_test)
+def _entry(model: Model, tuning: CrossValidation, folding: dict[str, Any], rows: Ints) -> Entry:
+    problem, grid = model.problem, tuning.values
+    places = np.flatnonzero(grid == tuning.best)[-1:]
+    if tuning.scored_rows == model.most_scored and tuning.scored_rows < folding["max_scored"]:
+        places = np.unique(np.clip(places + _SECOND_LOOK, 0, len(grid) - 1))
+    tried = model.cross_validate(grid[places], **folding)
+    value, kept = tried.best, tried.values == tried.best
+    by_fold = None if tried.fold_mse is None else tried.fold_mse[:, kept]
+    validation = replace(
+        tried,
+        values=tried.values[kept],
+        mse=tried.mse[kept],
+        stderr=tried.stderr[kept],
+        fold_mse=by_fold,
     )
-    validation, sweep = model.cross_validate(values, **folding), model.sweep(values)
+    at_edge = {grid[0]: "low", grid[-1]: "high"}.get(value) if len(grid) > 1 else None
+
+    sweep, n = model.sweep(np.array([value])), len(problem.y_train)
     fit = sweep.at(value)
     if isinstance(sweep, LocalPath):
-        df = float(sweep.training(train).leverage.mean()) * len(problem.y_train)
+        sample = sample_rows(n, folding["max_scored"], folding["seed"])
+        df = float(sweep.training(sample).leverage.mean()) * n
     else:
         df = fit.df
-    predicted = fit.predict(model.inputs(problem.X_test.iloc[test]))
+    predicted = fit.predict(model.inputs(problem.X_test.iloc[rows]))
     terms = None
     if isinstance(fit, LinearFit):
         terms = fit.term_table()[["estimate"]].assign(standardized=fit.standardized_coef)

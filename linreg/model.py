@@ -44,14 +44,14 @@ class Model:
         """The method's own, stretched down to the last bend of a path that has bends."""
         values = np.sort(self.method.default_values(*self._training(), **self.options))
         few = min(_MOST_TERMS_TRACED, len(self.problem.y_train) / 2)
-        if self.method.piecewise and len(self._design.terms) <= few:
+        if self.method.piecewise and len(self.design.terms) <= few:
             path: Any = self.sweep(np.zeros(1))
             bends = path.knots[path.knots > _DEEPEST * values[-1]]
             return np.geomspace(bends.min(initial=4 * values[0]) / 4, values[-1], len(values))
         return values
 
     @lazy
-    def _design(self) -> Design:
+    def design(self) -> Design:
         return encode(*self._training())[0]
 
     def cross_validate(self, values: Floats, **folding: Any) -> CrossValidation:
@@ -62,7 +62,7 @@ class Model:
     @property
     def quadratic(self) -> bool:
         """Whether predicting every training row takes n² steps."""
-        return not self.method.linear and self.method.quadratic(self._design)
+        return not self.method.linear and self.method.quadratic(self.design)
 
     @property
     def most_scored(self) -> int | None:

@@ -1,5 +1,6 @@
 """A first look at a table: how each column is spread, and how columns move together."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from linreg.progress import steps
 from linreg.scores import ratio
 
 _MOST_BINS, _MOST_LABELS = 40, 12
+_CODE = re.compile(r"-?9{2,}(\.9+)?|-[1-9]00+")
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ def histogram(column: pd.Series) -> Histogram:
     """Missing cells are not counted. Dates are counted by year, month or day."""
     if column.dtype.kind in "iuf":
         values = column.to_numpy(float, na_value=np.nan)
-        return Histogram(*np.histogram(values := values[np.isfinite(values)], _edges(values)))
+        edges = _edges(values := values[np.isfinite(values)])
+        return Histogram(np.histogram(values, edges)[0], edges)
     if column.dtype.kind == "M":
         dates = column.dropna().dt.tz_localize(None).to_numpy()
         for unit in "YMD":
@@ -69,6 +72,19 @@ def missing_counts(frame: pd.DataFrame) -> pd.Series:
     """How many cells are missing in each column that has any, the emptiest first."""
     counts = frame.isna().sum()
     return counts[counts > 0].sort_values(ascending=False, kind="stable")
+
+
+def suspected_code(frame: pd.DataFrame) -> tuple[str, list[str]] | None:
+    """A value such as −999 that stands far from all the others, and the columns where it does."""
+    found: dict[str, list[str]] = {}
+    for name, column in frame.select_dtypes("number").items():
+        for end in {column.min(), column.max()}:
+            if _CODE.fullmatch(code := f"{end:g}"):
+                rest = column[column != end]
+                gap = min(abs(end - rest.min()), abs(end - rest.max()))
+                if gap > rest.max() - rest.min() and rest.nunique() > 3:
+                    found.setdefault(code, []).append(name)
+    return max(found.items(), key=lambda item: len(item[1]), default=None)
 
 
 def correlations(frame: pd.DataFrame) -> pd.DataFrame:

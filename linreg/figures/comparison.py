@@ -13,7 +13,7 @@ from linreg.methods import METHODS
 from linreg.survey import Curves
 
 _MOST_TERMS = 20
-_HEIGHT = 250
+_HEIGHT, _TALL = 250, 440
 
 
 def method_color(entry: Entry) -> str:
@@ -68,7 +68,7 @@ def fold_chart(comparison: Comparison) -> Chart:
 def fits_chart(comparison: Comparison, feature: str, curves: Mapping[str, Curves]) -> Chart:
     caption = "Where the methods agree, their curves lie on each other."
     chart = scatter(comparison.problem, feature, "The fits", caption, most=2000)
-    chart.height = 440
+    chart.height = _TALL
     # The legend is kept for the methods.
     rows = [trace["name"].lower() for trace in chart.traces]
     chart.caption += f" Blue dots are {rows[0]}, and purple diamonds {rows[1]}."
@@ -88,7 +88,8 @@ def coefficient_chart(comparison: Comparison) -> Chart | None:
     if len(coefs) > _MOST_TERMS:
         caption += f" These are the {_MOST_TERMS} largest of {len(coefs):,}."
         coefs = coefs[coefs.index.isin(coefs.abs().max(axis=1).nlargest(_MOST_TERMS).index)]
-    chart = Chart("Coefficients side by side", "Standardised coefficient", "", caption, height=440)
+    chart = Chart("Coefficients side by side", "Standardised coefficient", "", caption)
+    chart.height = min(160 + 60 * len(coefs), _TALL)
     chart.y_ticks = [shorten(term, 22) for term in coefs.index]
     chart.y_range, chart.x_range = (len(coefs) - 0.5, -0.5), span(coefs, 0)
     entries = [entry for entry in comparison.entries if entry.label in coefs]

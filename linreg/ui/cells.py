@@ -12,6 +12,11 @@ _LONGEST_CELL, _LONGEST_NAME = 300, 80
 _ROW_HEIGHT = 35
 
 
+def column_key(place: int, name: object) -> str:
+    """Streamlit gives some names a meaning, and keeps a column's width for as long as its name."""
+    return f"{place} {shorten(str(name), _LONGEST_NAME)}"
+
+
 def show_cells(frame: pd.DataFrame, rounded: int = 0, rows_in_view: int = 7) -> None:
     """The first rows and columns, under the frame's row numbers. Missing cells are blank.
 
@@ -20,11 +25,10 @@ def show_cells(frame: pd.DataFrame, rounded: int = 0, rows_in_view: int = 7) -> 
     part = frame.iloc[:MOST_ROWS, : MOST_COLUMNS + rounded]
     texts: dict[str, Any] = {}
     config: dict[str, Any] = {"_index": st.column_config.NumberColumn("Row", format="%d")}
-    # Streamlit gives some column names a meaning, so the user's are only labels.
     for place, (name, column) in enumerate(part.items()):
         numeric = column.dtype.kind in "iuf"
-        texts[f"c{place}"] = _texts(column, place < rounded)
-        config[f"c{place}"] = st.column_config.TextColumn(
+        texts[key := column_key(place, name)] = _texts(column, place < rounded)
+        config[key] = st.column_config.TextColumn(
             shorten(str(name), _LONGEST_NAME), alignment="right" if numeric else "left"
         )
     height = _ROW_HEIGHT * (min(len(part), rows_in_view) + 1) + 3

@@ -47,14 +47,12 @@ def verdict(comparison: Comparison, own_split: bool) -> None:
     scored = comparison.entries[0].validation.scored_rows
     if (sample := len(comparison.actual)) < len(problem.y_test):
         words.append(f"To be quick, all methods are scored on the same random {sample:,} of those.")
-    if comparison.most_scored < len(problem.y_train):
-        words.append(f"The cross-validated figures score the same random {scored:,} rows for all.")
+    if comparison.most_validated < len(problem.y_train):
+        words.append(f"Cross-validation scores the same random {scored:,} rows for all.")
     if unseen := len(problem.unseen_rows):
         words.append(f"Left out for a category that no training row has: {counted(unseen, 'row')}.")
-    for entry in comparison.entries:
-        if entry.at_edge and (parameter := entry.model.method.parameter):
-            symbol, edge = parameter.symbol, entry.at_edge
-            words.append(f"{entry.label}'s {symbol} is at the {edge} edge of its range.")
+    if edges := [f"{e.label} ({e.at_edge})" for e in comparison.entries if e.at_edge]:
+        words.append(f"Tuned to an edge of the range tried: {', '.join(edges)}.")
     st.caption(plain(" ".join(words)))
     for label, reason in comparison.refusals.items():
         st.info(plain(f"{label} is left out. {reason}"))
@@ -98,10 +96,9 @@ def take_away(comparison: Comparison, workspace: Workspace, options: dict[str, A
         csv_button(
             "Results for each test row", "rows", lambda: comparison.row_table().reset_index()
         )
-        if (best := comparison.best).label != BASELINE:
-            st.page_link(
-                PAGES["Predict"],
-                label=f"Predict with {best.label}",
-                icon=":material/arrow_forward:",
-                query_params=settings.chosen() | {"method": [best.model.method.name]},
-            )
+        best, onward = comparison.best, ":material/arrow_forward:"
+        if best.label != BASELINE and st.button(f"Predict with {best.label}", icon=onward):
+            settings.put("method", name := best.model.method.name)
+            if best.model.method.parameter:
+                settings.put(f"{name}_value", float(f"{best.value:.4g}"))
+            st.switch_page(PAGES["Predict"])

@@ -58,6 +58,15 @@ def how_it_was_read(source: Source) -> None:
         again = partial(sources.reread, source.file)
         reading_controls("loaded", source.file, source.table, source.reading, again)
     show_notes(source.table)
+    if suspect := source.cache("code").get(lambda: overview.suspected_code(source.frame)):
+        code, names = suspect
+        options = source.reading | {"missing": [*source.reading.get("missing", ()), code]}
+        with st.container(horizontal=True, vertical_alignment="center"):
+            doubt = f"{code} lies far from every other value in {listing(names)}."
+            st.warning(plain(f"{doubt} Is it a code for missing?"), icon=":material/info:")
+            st.button(
+                f"Read {code} as missing", on_click=sources.reread, args=(source.file, options)
+            )
 
 
 def choose_window(source: Source) -> tuple[int, list[str]]:

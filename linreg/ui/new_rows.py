@@ -18,6 +18,7 @@ from linreg.new_rows import NewRows, match_rows, read_new_rows
 from linreg.tables import Table
 from linreg.tables.notes import counted, listing, quoted
 from linreg.ui.cache import private
+from linreg.ui.cells import column_key
 from linreg.ui.page import Waiting
 from linreg.ui.reading import reading_controls, show_notes
 from linreg.ui.run import plain
@@ -49,7 +50,9 @@ def typed_rows(workspace: Workspace) -> Request:
             last.reset_index(drop=True) if last_key == key else typical
         )
     config = {
-        f"c{place}": st.column_config.SelectboxColumn(shorten(name, 80), options=labels[name])
+        column_key(place, name): st.column_config.SelectboxColumn(
+            shorten(name, 80), options=labels[name]
+        )
         if name in labels
         else st.column_config.TextColumn(shorten(name, 80), alignment="right")
         for place, name in enumerate(problem.features)
@@ -133,7 +136,10 @@ def _starting_row(workspace: Workspace) -> tuple[pd.DataFrame, dict[str, list[st
         name: [_text(label) for label in column.cat.remove_unused_categories().cat.categories]
         for name, column in X.select_dtypes("category").items()
     }
-    cells = {f"c{place}": [_text(typical[name].iloc[0])] for place, name in enumerate(X.columns)}
+    cells = {
+        column_key(place, name): [_text(typical[name].iloc[0])]
+        for place, name in enumerate(X.columns)
+    }
     return pd.DataFrame(cells, dtype=object), labels
 
 

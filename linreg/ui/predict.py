@@ -25,7 +25,7 @@ _WAYS = {"typed": "Type rows", "file": "Upload rows"}
 _MARKS = {"outside_range": "outside the training range", "unsupported": "with too few rows near"}
 _MOST_DRAWN = 200
 # Where each prediction costs a pass over the training rows, more than this waits for a click.
-_PAIRS_AT_ONCE = 2 * 10**8
+_WORK_AT_ONCE, _FEWEST_AT_ONCE = 10**10, 50
 
 
 def choose_way() -> str:
@@ -53,7 +53,8 @@ def answer(choice: Choice, request: Request, value: float, level: float) -> pd.D
     total = count = len(rows.X)
     job = (*choice.cache.key, *request.key, value, level)
     if model.quadratic and st.session_state.get("predict_all") != job:
-        count = min(total, max(_PAIRS_AT_ONCE // len(model.problem.y_train), 1))
+        work = len(model.problem.y_train) * max(len(model.design.terms), 10) ** 2
+        count = min(total, max(_WORK_AT_ONCE // work, _FEWEST_AT_ONCE))
 
     def compute() -> pd.DataFrame:
         fit = choice.cache("fit", value).get(lambda: model.fit(value))

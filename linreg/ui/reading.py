@@ -25,7 +25,7 @@ _ENCODINGS = {
     "cp1253": "cp1253, Greek",
     "cp1254": "cp1254, Turkish",
     "mac-roman": "Mac Roman",
-    "gb18030": "gb18030, Chinese (GBK)",
+    "gb18030": "gb18030 (GBK)",
     "big5": "Big5, Chinese",
     "cp932": "Shift JIS, Japanese",
     "cp949": "cp949, Korean",

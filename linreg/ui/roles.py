@@ -72,7 +72,7 @@ def role_table(source: Source, names: list[str]) -> None:
         }
     )
     # A new key for each edit clears the editor, which then shows the roles as they are.
-    key = f"roles_{st.session_state.get('role_edits', 0)}"
+    key = f"roles_{st.session_state.get('role_edits', 0)}_{hash((source.cache.key, *names)):x}"
 
     def store() -> None:
         st.session_state["role_edits"] = st.session_state.get("role_edits", 0) + 1
