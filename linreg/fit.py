@@ -18,8 +18,8 @@ INTERCEPT = "(intercept)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Result):
-    """A fitted model. A subclass gives `_predict`, `df` and `_title`."""
+class Trained(Result):
+    """A fit or a sweep, with its own copy of the encoded training rows."""
 
     design: Design
     matrix: Floats
@@ -33,14 +33,19 @@ class Fit(Result):
     def _title(self) -> str:
         """The method and its parameter, such as "Ridge, λ = 2"."""
 
+    def predict(self, X: Any) -> Floats:
+        """Predictions for new rows; from a sweep, (values, rows). Columns match by name."""
+        return self._predict(self.design.matrix(X))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Trained):
+    """A fitted model. A subclass gives `_predict`, `df` and `_title`."""
+
     @property
     @abstractmethod
     def df(self) -> float:
         """Effective degrees of freedom, the intercept included."""
-
-    def predict(self, X: Any) -> Floats:
-        """Predictions for new rows. A DataFrame's columns are matched by name."""
-        return self._predict(self.design.matrix(X))
 
     def score(self, X: Any, y: Any) -> Scores:
         """Errors, R² and correlation on the given rows."""

@@ -10,43 +10,26 @@ import pandas as pd
 from linreg import inputs
 from linreg.arrays import Floats
 from linreg.blocks import row_blocks
-from linreg.design import Design
-from linreg.fit import Fit
-from linreg.results import Result
+from linreg.fit import Fit, Trained
 from linreg.scores import ROUNDING, centered, measures
 
 PREDICTED_CELLS = 2**22
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sweep(Result):
+class Sweep(Trained):
     """Fits at each of `values`. A subclass gives `at`, `_predict`, `df` and `_title`."""
 
-    design: Design
-    matrix: Floats
-    y: Floats
     values: Floats
 
     @abstractmethod
     def at(self, value: float) -> Fit:
         """The exact fit at any valid value, whether or not it is one of `values`."""
 
-    @abstractmethod
-    def _predict(self, matrix: Floats) -> Floats:
-        """Predictions for encoded rows, of shape (values, rows)."""
-
-    @abstractmethod
-    def _title(self) -> str:
-        """What this is, such as "Ridge path"."""
-
     @property
     @abstractmethod
     def df(self) -> Floats:
         """Effective degrees of freedom at each value, the intercept included."""
-
-    def predict(self, X: Any) -> Floats:
-        """Predictions of shape (values, rows)."""
-        return self._predict(self.design.matrix(X))
 
     def scores(self, X: Any, y: Any) -> pd.DataFrame:
         """n, rss, mse, rmse, r2 and correlation on the given rows, a row for each value."""

@@ -55,7 +55,9 @@ class Candidates:
         # z moves along `toward` in proportion to the growth of 1/μ.
         moved, toward = self._residual / mu - self._center, self._residual / mu - move
         a, b, room = toward @ toward, moved @ toward, self._radius**2 - moved @ moved
-        reach = np.sqrt(b * b + a * max(room, 0)) - b  # 1/μ may grow by the factor 1 + reach/a
+        reach = (
+            np.sqrt(b * b + a * max(float(room), 0.0)) - b
+        )  # 1/μ may grow by the factor 1 + reach/a
         self._safe = float(mu * reach / (a + reach)) if reach > 0 else 0.0
         return self._safe
 

@@ -81,8 +81,9 @@ def default_lams(system: System) -> Floats:
     if system.n > terms + 2:
         # Below the row of the ones, the diagonal is each column's distance from those before it.
         distances = np.abs(system.columns.diagonal(-1))
-        weakest *= max(distances[distances > 100 * system.noise].min(initial=1), 1e-5)
-    decades = (2 if terms > system.n else 3) + min(round(-np.log10(weakest)), 12)
+        # The last knots fall somewhat faster than the least distance does.
+        weakest *= distances[distances > 100 * system.noise].min(initial=1) ** 1.5
+    decades = (2 if terms > system.n else 3) + round(-np.log10(max(weakest, 1e-10)))
     return (largest_lam(system) or 1.0) * 10 ** np.linspace(-decades, 0, 100)
 
 

@@ -104,7 +104,7 @@ class Spectrum:
         """100 values, from where λ changes nothing to where it leaves nothing."""
         low, high = 0.0, 0.0
         if len(self.s):
-            least = max(self.s.min(), 1e-5 * self._sizes[self.system.live].min())
+            least = max(self.s.min(), 1e-8 * self._sizes[self.system.live].min())
             low, high = np.clip(2 * np.log10([least, self.s.max()]), -290, 290).round(6)
         return np.logspace(np.floor(low) - 3, np.ceil(high) + 3, 100)
 

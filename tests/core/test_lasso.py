@@ -78,10 +78,11 @@ def test_default_range_moves_with_y():
     assert_allclose(linreg.lasso_path(X, y * 1e6).lams, linreg.lasso_path(X, y).lams * 1e6)
 
 
-def test_default_range_reaches_overfitting_on_polynomial_terms():
+@pytest.mark.parametrize("path", [linreg.lasso_path, linreg.ridge_path])
+def test_default_range_reaches_the_high_powers(path):
     data = linreg.load_dataset("ex0")
-    X = linreg.polynomial(data[["x"]], degree=20)
-    assert linreg.lasso_path(X, data.y).df[0] > 8
+    X = linreg.polynomial(data[["x"]], degree=20, center=0.5, scale=0.5)
+    assert path(X, data.y).df[0] > 18
 
 
 def test_zero_penalty_is_least_squares_on_nearly_equal_columns():
