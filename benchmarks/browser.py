@@ -117,7 +117,8 @@ def sliders(browser, ours, stock):
 
 def first_charts(browser, ours, stock):
     print(
-        f"\n| First chart, abalone | Not yet fitted | Fitted before | Stock | Target: within {FIRST_CHART_TARGET}x |"
+        "\n| First chart, abalone | Not yet fitted | Fitted before | Stock "
+        f"| Target: within {FIRST_CHART_TARGET}x |"
     )
     print("|---|--:|--:|--:|---|")
     for number, path in enumerate(PAGES):

@@ -49,6 +49,7 @@ class Coefficients:
     original: Floats
     standardized: Floats
     intercepts: Floats
+    notes: tuple[str, ...]
     l1_norm: Floats | None = None
     objective: Floats | None = None
     events: pd.DataFrame | None = None  # LASSO: where each term enters or leaves
@@ -126,13 +127,14 @@ def coefficients(model: Model, sweep: Sweep) -> Coefficients:
     if isinstance(sweep, PenalizedPath):
         coefs = (sweep.coefs.to_numpy(), sweep.standardized_coefs.to_numpy(), sweep.intercepts)
         events = getattr(sweep, "events", None)
-        return Coefficients(*labels, *coefs, sweep.l1_norm, sweep.objective, events)
+        return Coefficients(*labels, *coefs, (), sweep.l1_norm, sweep.objective, events)
     fits: list[Any] = [sweep.at(value) for value in sweep.values]
     return Coefficients(
         *labels,
         np.array([fit.coef for fit in fits]),
         np.array([fit.standardized_coef for fit in fits]),
         np.array([fit.intercept for fit in fits]),
+        fits[0].notes,
     )
 
 

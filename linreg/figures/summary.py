@@ -76,7 +76,9 @@ def verdicts(model: Model, whole: Survey, at: Survey) -> list[str] | str:
         fault = "Overfitting" if value < cv.best else "Underfitting"
         return f"{fault}: cross-validated error is {excess} its best ({where})."
 
-    return [verdict(*pair) for pair in zip(at.values, at.validation.mse, strict=True)]
+    sampled = whole.train.scored < whole.train.total
+    sample = f" Scored on a sample of {whole.train.scored:,} rows." if sampled else ""
+    return [verdict(*pair) + sample for pair in zip(at.values, at.validation.mse, strict=True)]
 
 
 def equation(target: str, intercept: float, terms: tuple[str, ...], coefs: Floats) -> str:
@@ -93,8 +95,10 @@ def equation(target: str, intercept: float, terms: tuple[str, ...], coefs: Float
 
 
 def lines(model: Model, at: Survey) -> list[Text]:
-    """The equation, and word of any sampling."""
+    """The equation, and word of any terms left out or rows sampled."""
     texts = [Text("Equation", _equations(model, at.values, at.coefficients))]
+    if at.coefficients and at.coefficients.notes:
+        texts.append(Text("Note", " ".join(at.coefficients.notes)))
     sampled = [
         f"{side.scored:,} of the {side.total:,} {name} rows"
         for name, side in (("training", at.train), ("test", at.test))

@@ -15,7 +15,6 @@ from linreg.problem import prepare
 from linreg.ui import live, settings, widgets
 from linreg.ui.downloads import number_table
 from linreg.ui.models import Choice
-from linreg.ui.run import plain
 from linreg.ui.sidebar import row_numbers
 
 _LEVELS = {level: f"{level}% intervals" for level in ("90", "95", "99")}
@@ -65,8 +64,6 @@ def charts(choice: Choice, analysis: Analysis, feature: str | None) -> None:
 
 
 def tables(analysis: Analysis) -> None:
-    for note in analysis.fit.notes:
-        st.info(plain(note))
     level = f"{analysis.level:.0%}"
     names = {
         "stderr": "standard error",

@@ -8,7 +8,7 @@ from linreg.tables import summarize
 from linreg.tables.summary import kind_of
 from linreg.ui import settings
 from linreg.ui.run import plain
-from linreg.ui.sidebar import chosen_columns, forget_fit_settings, suggested_roles
+from linreg.ui.sidebar import chosen_columns, forget_fit_settings, put_features, suggested_roles
 from linreg.ui.source import Source
 
 _ROLES = ("target", "number", "category", "ignored")
@@ -43,9 +43,9 @@ def assign_role(source: Source, name: str, role: str) -> str | None:
     if role != "ignored" and wanted != ("category" if labelled else kind):
         _set_member("categories", name, wanted == "category")
         _set_member("numbers", name, wanted == "number" and source.table is not None)
-    if targets := [other for other in roles if roles[other] == "target"]:
-        settings.put("target", targets[0])
-    settings.put("features", [n for n in roles if roles[n] in ("number", "category")])
+    if target := next((other for other in roles if roles[other] == "target"), None):
+        settings.put("target", target)
+    put_features(source, target, [n for n in roles if roles[n] in ("number", "category")])
     forget_fit_settings()
     return None
 

@@ -23,6 +23,7 @@ _SPLITS = {
     "last": "The last rows",
     "rows": "By row number",
 }
+_MOST_FEATURES_LISTED = 60
 _FOLDS = {"5": "5 folds", "10": "10 folds", "loo": "Leave one out", "holdout": "Hold out 20%"}
 
 
@@ -66,6 +67,7 @@ def choose_workspace(source: Source) -> Workspace:
         recipe["seed"] = seed
     if without := left_out_rows(len(source.frame)):
         recipe["without"] = without
+        summary.button("Put my rows back", on_click=settings.forget, args=("without",))
 
     prepared = source.cache(repr(recipe))
     problem = prepared.get(lambda: prepare(source.frame, **recipe), "Preparing the rows")
@@ -84,7 +86,17 @@ def chosen_columns(source: Source) -> tuple[str | None, list[str]]:
     """The target and the features that the sidebar shows."""
     numbers, suggested = _targets(source)
     target = settings.choice("target", numbers, suggested) if numbers else None
-    return target, settings.several("features", *_features(source, target))
+    others, usable = _features(source, target)
+    if not _is_wide(source):
+        return target, settings.several("features", others, usable)
+    return target, _all_but(others, settings.several("except", others, _all_but(others, usable)))
+
+
+def put_features(source: Source, target: str | None, features: list[str]) -> None:
+    if _is_wide(source):
+        settings.put("except", _all_but(_features(source, target)[0], features))
+    else:
+        settings.put("features", features)
 
 
 def left_out_rows(n: int) -> list[int]:
@@ -116,6 +128,16 @@ def _row_range(text: str, n: int) -> range:
     return range(first, last + 1)
 
 
+def _is_wide(source: Source) -> bool:
+    """Thousands of features fit neither the sidebar nor a link: name those left out instead."""
+    return source.frame.shape[1] > _MOST_FEATURES_LISTED
+
+
+def _all_but(names: list[str], unwanted: list[str]) -> list[str]:
+    dropped = set(unwanted)
+    return [name for name in names if name not in dropped]
+
+
 def _targets(source: Source) -> tuple[list[str], str]:
     """The columns that can be the target, and the default among them."""
     frame, roles = source.frame, suggested_roles(source)
@@ -139,16 +161,20 @@ def _columns(source: Source) -> dict[str, Any]:
         raise LinregError("No column holds numbers, so there is nothing to predict.")
 
     def new_target() -> None:
-        settings.forget("features")
+        settings.forget("features", "except")
         forget_fit_settings()
 
     target = widgets.select("target", "Target", numbers, suggested, then=new_target)
     others, usable = _features(source, target)
-    features = widgets.multiselect("features", "Features", others, usable, then=forget_fit_settings)
+    name, label, default = "features", "Features", usable
+    if _is_wide(source):
+        name, label, default = "except", "Features: all columns but", _all_but(others, usable)
+    listed = widgets.multiselect(name, label, others, default, then=forget_fit_settings)
+    features = chosen_columns(source)[1]
     settings.show_in_address("target", target)
-    settings.show_in_address("features", features)
+    settings.show_in_address(name, listed or [""])
     if ignored := [
-        name for name in frame if roles[name].kind == "ignored" and name not in features
+        n for n in _all_but(list(frame), [target, *features]) if roles[n].kind == "ignored"
     ]:
         named = "; ".join(f"{name} ({roles[name].reason})" for name in ignored[:3])
         more = f"; and {len(ignored) - 3} more" if len(ignored) > 3 else ""
@@ -203,5 +229,3 @@ def _describe(problem: Problem, without: list[int]) -> None:
         if count:
             parts.append(f"{count:,} {what}")
     st.caption(", ".join(parts) + ".")
-    if without:
-        st.button("Put my rows back", on_click=settings.forget, args=("without",))

@@ -7,11 +7,14 @@ import streamlit as st
 from linreg import script
 from linreg.fit import Fit, LinearFit
 from linreg.model import Model
+from linreg.sampling import sample_rows
 from linreg.survey import Coefficients
 from linreg.ui.downloads import csv_button, number_table
 from linreg.ui.models import Choice
 from linreg.ui.sidebar import Workspace
 
+# A download shows no progress and cannot be cancelled, so quadratic work is capped at seconds.
+_PAIRS_IN_A_FILE = 10**9
 _SCORE_NAMES = {
     "n": "rows scored",
     "rss": "RSS",
@@ -42,7 +45,12 @@ def takeaway(choice: Choice, value: float, more_code: tuple[str, ...] = ()) -> N
             csv_button("Coefficients", "coefficients", lambda: _terms(model.fit(value)))
         if model.method.parameter and (path := choice.survey().coefficients):
             csv_button("Coefficient paths", "paths", lambda: _path(path))
-        csv_button("Results for each row", "rows", lambda: _rows(model, model.fit(value)))
+        count = len(model.problem.y_train) + len(model.problem.y_test)
+        most = _PAIRS_IN_A_FILE // len(model.problem.y_train) if model.quadratic else count
+        label = (
+            "Results for each row" if count <= most else f"Results for a sample of {most:,} rows"
+        )
+        csv_button(label, "rows", lambda: _rows(model, model.fit(value), most))
 
 
 def _terms(fit: Fit) -> pd.DataFrame:
@@ -55,12 +63,18 @@ def _path(path: Coefficients) -> pd.DataFrame:
     return pd.DataFrame(cells, columns=["(λ)", "(intercept)", *path.terms])
 
 
-def _rows(model: Model, fit: Fit) -> pd.DataFrame:
-    problem = model.problem
-    sides = [fit.row_table().set_axis(problem.y_train.index).assign(set="training")]
-    if len(y := problem.y_test):
-        fitted = fit.predict(model.inputs(problem.X_test))
-        sides.append(
-            pd.DataFrame({"actual": y, "fitted": fitted, "residual": y - fitted, "set": "test"})
-        )
-    return pd.concat(sides).sort_index().reset_index()
+def _rows(model: Model, fit: Fit, most: int) -> pd.DataFrame:
+    problem, parts = model.problem, []
+    count = len(problem.y_train) + len(problem.y_test)
+    sides = {
+        "training": (problem.X_train, problem.y_train),
+        "test": (problem.X_test, problem.y_test),
+    }
+    for side, (X, y) in sides.items():
+        if side == "training" and count <= most:
+            parts.append(fit.row_table().set_axis(y.index).assign(set=side))
+        elif len(rows := sample_rows(len(y), most * len(y) // count)):
+            actual, fitted = y.iloc[rows], fit.predict(model.inputs(X.iloc[rows]))
+            columns = {"actual": actual, "fitted": fitted, "residual": actual - fitted, "set": side}
+            parts.append(pd.DataFrame(columns))
+    return pd.concat(parts).sort_index().reset_index()

@@ -102,3 +102,19 @@ def test_an_ambiguous_number_is_refused():
 
 def test_row_numbers_take_ranges():
     assert row_numbers("7; 2 - 4,3", 9) == [2, 3, 4, 7]
+
+
+def test_a_wide_table_names_only_the_features_left_out():
+    wide = pd.DataFrame(random.normal(size=(8, 70))).add_prefix("c").to_csv(index=False).encode()
+    app = run("Ridge", wide, **{"except": ["c0", "c5"]})
+    terms = set(table_with(app, "original units").index)
+    assert terms == {"(intercept)"} | {f"c{j}" for j in range(69) if j not in (0, 5)}
+    assert "features" not in app.query_params
+
+
+def test_leaving_every_row_out_can_be_undone():
+    app = run("", without="1-200")
+    assert "No training rows" in problems(app)[0]
+    assert (
+        problems(next(b for b in app.button if b.label == "Put my rows back").click().run()) == []
+    )

@@ -87,13 +87,13 @@ class Visitor:
         return self.settle()
 
     def settle(self):
-        """Wait until Python has been idle, and the charts drawn, for longer than a release takes."""
+        """Wait until Python is idle and the charts are drawn, for longer than a release takes."""
         self.page.evaluate("window.busyAt = performance.now()")
         self.page.wait_for_function(
             """() => {
                 const idle = document.querySelector('[data-test-script-state=notRunning]');
                 const drawn = [...document.querySelectorAll('[class*=st-key-scene_]')]
-                    .every((scene) => scene.querySelector('.main-svg'));
+                    .every((scene) => scene.querySelector('[aria-busy=false]'));
                 if (!idle || !drawn) window.busyAt = performance.now();
                 return performance.now() - window.busyAt > 500;
             }""",

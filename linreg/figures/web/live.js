@@ -33,12 +33,23 @@ class Live {
     while (this.plots.length < charts.length) this.plots.push(new Plot(this.charts));
     this.followPointer(sliders.findIndex((slider) => slider.followsPointer));
     this.take(position);
-    const { scene, indexes } = this.write();
-    this.plots.forEach((plot, c) => {
+    this.write();
+    this.plots.forEach((plot, c) => plot.prepare(charts[c]));
+    this.drawInTurn(this.scene);
+  }
+
+  // A chart a frame, so that the first is on screen before the rest are drawn.
+  async drawInTurn(sweep) {
+    this.root.ariaBusy = true;
+    for (const [c, chart] of sweep.charts.entries()) {
+      const { scene, indexes } = this.write();
       // A typed value's scene supplies only the moving traces.
-      const traces = charts[c].traces.map((trace, t) => stillTrace(moves(trace) ? scene.charts[c].traces[t] : trace, indexes));
-      plot.draw(charts[c], traces);
-    });
+      const traces = chart.traces.map((trace, t) => stillTrace(moves(trace) ? scene.charts[c].traces[t] : trace, indexes));
+      this.plots[c].draw(chart, traces);
+      await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
+      if (this.scene !== sweep) return;
+    }
+    this.root.ariaBusy = false;
   }
 
   addSlider(slider, i) {
@@ -136,6 +147,7 @@ class Live {
 
   remove() {
     clearTimeout(this.resting);
+    this.scene = null;
     for (const plot of this.plots) plot.remove();
     this.root.remove();
   }

@@ -5,11 +5,6 @@
 // These colours of the palette lean towards the page's text colour, to show on light and on dark.
 // Each number is the percentage of the colour that is kept.
 const KEPT = { "#1f2430": 0, "#832db6": 72, "#bd1f01": 78, "#92dadd": 72 };
-const MOVABLE = {
-  x: (trace) => trace.x,
-  y: (trace) => trace.y,
-  "marker.size": (trace) => trace.marker?.size,
-};
 const CONFIG = {
   displaylogo: false,
   doubleClick: "reset",
@@ -54,7 +49,7 @@ function pick(array, indexes) {
 }
 
 function moves(trace) {
-  return Object.values(MOVABLE).some((get) => get(trace)?.shape?.length > 1);
+  return [trace.x, trace.y, trace.marker?.size].some((array) => array?.shape?.length > 1);
 }
 
 function stillTrace(trace, indexes) {
@@ -108,15 +103,19 @@ class Plot {
     this.resizer.observe(this.stage);
   }
 
-  draw(chart, traces) {
+  prepare(chart) {
     this.title.textContent = chart.title;
     this.caption.textContent = chart.caption;
     this.stage.style.height = `${chart.layout.height}px`;
+    this.moving = [];
+    this.rest();
+  }
+
+  draw(chart, traces) {
     this.moving = chart.traces.flatMap((trace, i) => (moves(trace) ? [i] : []));
     // The stylesheet hides moving traces by this id.
     const data = traces.map((trace, i) => ({ ...trace, uid: `${this.moving.includes(i) ? "moving" : "still"}${i}` }));
-    this.rest();
-    return Plotly.react(this.graph, data, { ...chart.layout, width: this.stage.clientWidth }, CONFIG);
+    Plotly.react(this.graph, data, { ...chart.layout, width: this.stage.clientWidth }, CONFIG);
   }
 
   paint(traceAt) {
@@ -139,11 +138,13 @@ class Plot {
     this.stage.classList.add("dragging");
   }
 
+  // An animation of no length redraws only the traces given, where a restyle would redraw them all.
   settle() {
-    if (!this.painted) return;
-    const update = Object.entries(MOVABLE).map(([key, get]) => [key, this.painted.map(get)]);
-    Plotly.restyle(this.graph, Object.fromEntries(update), this.moving);
-    this.rest();
+    const painted = this.painted;
+    if (!painted) return;
+    const data = painted.map(({ x, y, marker }) => ({ x, y, ...(marker && { marker }) }));
+    const atOnce = { mode: "immediate", frame: { duration: 0, redraw: false }, transition: { duration: 0 } };
+    Plotly.animate(this.graph, { data, traces: this.moving }, atOnce).then(() => this.painted === painted && this.rest(), () => {});
   }
 
   rest() {
@@ -153,6 +154,7 @@ class Plot {
 
   // The x under the pointer, or null outside the axes.
   pointedX(event) {
+    if (!this.moving.length) return null;
     const { xaxis, yaxis } = this.graph._fullLayout, corner = this.graph.getBoundingClientRect();
     const x = event.clientX - corner.left - xaxis._offset, y = event.clientY - corner.top - yaxis._offset;
     return x >= 0 && x <= xaxis._length && y >= 0 && y <= yaxis._length ? xaxis.p2c(x) : null;
