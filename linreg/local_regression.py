@@ -46,7 +46,7 @@ class TrainingRows:
 
     @lazy
     def _found(self) -> Floats:
-        return self._smoother.estimate(self._smoother.sample.x[self._rows], self._ks, fields=2)
+        return self._smoother.at_rows(self._rows, self._ks, fields=2)
 
     @property
     def fitted(self) -> Floats:
@@ -150,7 +150,7 @@ class LocalFit(Fit):
         rows, count = np.arange(n), max(_NOISE_PAIRS // n, _FEWEST_NOISE_ROWS)
         if count < n and not self._smoother.sample.one_feature:
             rows = np.random.default_rng(0).choice(n, count, replace=False)
-        found = self._smoother.estimate(self.matrix[rows], np.array([self.k]), 3)
+        found = self._smoother.at_rows(rows, np.array([self.k]), 3)
         fitted, leverage, variance = found[:, 0]
         # Each term is a residual's variance, in units of the noise's.
         df = float(np.sum(1 - 2 * leverage + variance))
@@ -179,8 +179,9 @@ class LocalPath(Sweep):
     @lazy
     def df(self) -> Floats:
         """The trace of the smoother matrix at each bandwidth."""
+        rows = np.arange(len(self.y))
         traces = [
-            self._smoother.estimate(self.matrix, self.values[some], 2)[RELIANCE].sum(axis=1)
+            self._smoother.at_rows(rows, self.values[some], 2)[RELIANCE].sum(axis=1)
             for some in row_blocks(len(self.values), len(self.y), PREDICTED_CELLS)
         ]
         return np.concatenate(traces)
@@ -285,5 +286,5 @@ def held_out_predictions(
     ks = parameter_values(ks, "k", zero_allowed=False)
     smoother = _smoother(matrix, y, kernel, standardize, intercept)
     if fold_of_row is None:
-        return smoother.leave_one_out(rows, ks, lambda: smoother.estimate(matrix[rows], ks, 2))
+        return smoother.leave_one_out(rows, ks, lambda: smoother.at_rows(rows, ks, 2))
     return smoother.held_out(fold_of_row, rows, ks)

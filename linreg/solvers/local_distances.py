@@ -33,12 +33,12 @@ class Distances:
     def tile(self, rows: slice) -> Floats:
         """(queries, rows), infinite at a row left out."""
         x = self.sample.x[rows]
-        at = self.sample.positions(x)
-        tile = self._factors @ np.hstack([at * at, at, np.ones((len(at), 1))]).T
+        tile = self._factors @ self.sample.distance_terms(rows)
         # The product cancels for close pairs, which are the ones that matter most.
         close = np.flatnonzero(tile <= _CANCELLED * self._size)
-        query, row = np.divmod(close, len(at))
-        tile.flat[close] = self._squares(query, x[row])
+        if len(close):
+            query, row = np.divmod(close, len(x))
+            tile.flat[close] = self._squares(query, x[row])
         if not self.sample.gaussian:
             np.sqrt(tile, out=tile)
         if self.left_out is not None:

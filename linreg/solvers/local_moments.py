@@ -38,8 +38,9 @@ class Moments:
         self._kept = self._products(slice(0, n)) if n * self._count <= _CELLS else None
 
     def estimate(
-        self, queries: Floats, rates: Floats, fields: int, left_out: Ints | None
+        self, queries: Floats, rates: Floats, fields: int, left_out: Ints | None, at_rows: bool
     ) -> Floats:
+        """(fields, rates, queries). `at_rows` promises that each query is a training row."""
         out = np.empty((fields, len(rates), len(queries)))
         pairs = _CELLS // self._slots.size
         size = int(
@@ -50,7 +51,7 @@ class Moments:
             distances = Distances(self.sample, queries[block], skipped)
             targets = self._columns(queries[block])
             for some in row_blocks(len(rates), size, pairs):
-                sums, nearest = self._sums(distances, rates[some], squared=fields > VARIANCE)
+                sums, nearest = self._sums(distances, rates[some], fields > VARIANCE, at_rows)
                 found = self._solve(sums, targets, fields)
                 # So far out, rounding in the distances shows in the weights.
                 found[:, np.outer(rates[some], nearest) > 1e3] = np.nan
@@ -78,9 +79,11 @@ class Moments:
             np.multiply(columns[j:], columns[j], out=products[slots])
         return products.T
 
-    def _sums(self, distances: Distances, rates: Floats, squared: bool) -> tuple[Floats, Floats]:
+    def _sums(
+        self, distances: Distances, rates: Floats, squared: bool, at_rows: bool
+    ) -> tuple[Floats, Floats]:
         """Sums of W × product, and of W² × product if asked: (1 or 2, rates, queries, products)."""
-        nearest = distances.nearest()
+        nearest = np.zeros(len(distances.positions)) if at_rows else distances.nearest()
         sums = np.zeros((1 + squared, len(rates), len(nearest), self._count))
         # With few queries, several rates share one matrix product, which keeps it efficient.
         group = min(max(_QUERIES // len(nearest), 1), len(rates))
@@ -88,7 +91,8 @@ class Moments:
         for rows in row_blocks(len(self.sample.y), 1, size):
             products = self._products(rows) if self._kept is None else self._kept[rows]
             excess = distances.tile(rows)
-            excess -= nearest[:, None]
+            if not at_rows:
+                excess -= nearest[:, None]
             farthest = excess.max()
             for first in range(0, len(rates), group):
                 some = slice(first, first + group)

@@ -21,6 +21,7 @@ VALUE, RELIANCE, VARIANCE = range(3)
 KERNELS = ("gaussian", "exponential")
 _REDUNDANT = 1e-11
 _QR_ROWS = 4096
+_KEPT_CELLS = 2**19
 
 
 def decay_rates(ks: Floats) -> Floats:
@@ -38,7 +39,7 @@ class Sample:
     units: Floats  # the unit of distance in each of them
     standardized: bool
     modelled: Ints  # columns that get a slope
-    triangle: Floats  # R of the modelled columns, centred if there is an intercept
+    bounds: Floats  # the least and the greatest value of every column
 
     @property
     def one_feature(self) -> bool:
@@ -53,50 +54,59 @@ class Sample:
         return self.x.mean(axis=0)
 
     @lazy
+    def triangle(self) -> Floats:
+        """R of the modelled columns' QR decomposition, centred if there is an intercept."""
+        return _triangle(self.x, self.modelled, centred=self.intercept)
+
+    @lazy
     def spans(self) -> Floats:
         """How large an entry can be in each of the local model's columns."""
-        low, high = self.x.min(axis=0)[self.modelled], self.x.max(axis=0)[self.modelled]
+        low, high = self.bounds[:, self.modelled]
         return np.append(1.0, high - low) if self.intercept else np.maximum(-low, high)
 
     def positions(self, rows: Floats) -> Floats:
         """Rows in units of distance."""
         return (rows[:, self.measured] - self.mean[self.measured]) / self.units
 
+    def distance_terms(self, rows: slice) -> Floats:
+        """(2 × measured + 1, rows): squared positions, positions and ones."""
+        return self._distance_terms[:, rows] if self.x.size <= _KEPT_CELLS else self._terms(rows)
+
+    @lazy
+    def _distance_terms(self) -> Floats:
+        return self._terms(slice(None))
+
+    def _terms(self, rows: slice) -> Floats:
+        at = self.positions(self.x[rows]).T
+        return np.vstack([at * at, at, np.ones(at.shape[1])])
+
 
 def prepare(x: Floats, y: Floats, kernel: str, standardize: bool | None, intercept: bool) -> Sample:
     """Learn from the training rows alone what counts as a feature, and on what scale."""
-    varies = x.min(axis=0) < x.max(axis=0)
+    bounds = np.array([x.min(axis=0), x.max(axis=0)])
+    varies = bounds[0] < bounds[1]
     # A constant column that is not zero is an intercept under another name.
     intercept = intercept or bool(x[0, ~varies].any())
     measured = modelled = np.flatnonzero(varies)
-    triangle = _triangle(x, measured, centred=intercept)
     if len(measured) > 1:
         offsets = np.abs(x[0, measured]) * np.sqrt(len(x))
-        kept = _independent(triangle, offsets)
-        modelled, triangle = measured[kept], _r_factor(triangle[:, kept])
+        modelled = measured[_independent(_triangle(x, measured, centred=intercept), offsets)]
     if len(modelled) == 1:
         measured = modelled
     standardized = len(measured) > 1 if standardize is None else bool(standardize)
     units = np.array([x[:, column].std() if standardized else 1.0 for column in measured])
     gaussian = kernel == "gaussian"
-    return Sample(x, y, gaussian, intercept, measured, units, standardized, modelled, triangle)
+    return Sample(x, y, gaussian, intercept, measured, units, standardized, modelled, bounds)
 
 
 def _triangle(x: Floats, columns: Ints, *, centred: bool) -> Floats:
-    if len(columns) == 1:
-        column = x[:, columns[0]]
-        return np.array([[np.linalg.norm(column - column.mean() if centred else column)]])
     triangle = np.empty((0, len(columns) + centred))
     for rows in row_blocks(len(x), 1, _QR_ROWS):
         block = x[rows, columns]
         if centred:
             block = np.column_stack([np.ones(len(block)), block - x[0, columns]])
-        triangle = _r_factor(np.vstack([triangle, block]))
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
     return triangle[1:, 1:] if centred else triangle
-
-
-def _r_factor(matrix: Floats) -> Floats:
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def _independent(triangle: Floats, offsets: Floats) -> list[int]:

@@ -9,7 +9,7 @@ from linreg.arrays import Bools, Floats, Ints
 from linreg.errors import LinregError
 from linreg.progress import steps
 from linreg.results import lazy
-from linreg.solvers import local_careful, local_distances
+from linreg.solvers import local_binned, local_careful, local_distances
 from linreg.solvers.local_moments import Moments
 from linreg.solvers.local_one_feature import OneFeature
 from linreg.solvers.local_sample import RELIANCE, VALUE, Sample, decay_rates, prepare
@@ -18,6 +18,8 @@ from linreg.solvers.local_sample import RELIANCE, VALUE, Sample, decay_rates, pr
 LEAST_WEIGHT = 1e-4
 # With one feature and up to this many (query, row) pairs, sorting does not pay.
 FEW_PAIRS = 2**17
+# Nor does it with this many rows for each query of a single curve.
+ROWS_PER_QUERY = 200
 # Up to this many rows, leave-one-out rescales a single standardised feature for each row.
 RESCALED_ROWS = 2000
 
@@ -53,17 +55,35 @@ class Smoother:
 
     def estimate(self, queries: Floats, ks: Floats, fields: int = 1) -> Floats:
         """(fields, ks, queries): see `local_sample` for the fields."""
-        if self._sorts(len(queries)):
+        sample = self.sample
+        if not self._sorts(len(queries)):
+            return self._by_moments(queries, ks, fields)
+        one_curve = fields == len(ks) == 1 and len(sample.y) > ROWS_PER_QUERY * len(queries)
+        if one_curve and sample.gaussian and sample.intercept:
+            values = local_binned.curve(sample, queries, ks[0])
+            if not np.isnan(values).any():
+                return values[None, None]
+        return self._sorted.estimate(queries, ks, fields)
+
+    def at_rows(self, rows: Ints, ks: Floats, fields: int) -> Floats:
+        """`estimate` at training rows, where the reliance is the leverage."""
+        queries = self.sample.x[rows]
+        if self._sorts(len(rows)):
             return self._sorted.estimate(queries, ks, fields)
-        return self._by_moments(queries, ks, fields)
+        return self._by_moments(queries, ks, fields, at_rows=True)
 
     def _by_moments(
-        self, queries: Floats, ks: Floats, fields: int, left_out: Ints | None = None
+        self,
+        queries: Floats,
+        ks: Floats,
+        fields: int,
+        left_out: Ints | None = None,
+        at_rows: bool = False,
     ) -> Floats:
         if not self.sample.parameters:
             return np.zeros((fields, len(ks), len(queries)))
         rates = decay_rates(ks)
-        out = self._moments.estimate(queries, rates, fields, left_out)
+        out = self._moments.estimate(queries, rates, fields, left_out, at_rows)
         local_careful.fill_in(out, self.sample, queries, rates, left_out)
         return out
 

@@ -219,3 +219,13 @@ def test_a_large_fit_finds_the_noise_in_little_memory(features, kernel):
     tracemalloc.stop()
     assert peak < 100e6
     assert_allclose(bands.prediction_high - bands.fit, 1.96 * 2, rtol=0.05)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_curve_through_many_unsorted_rows(shape):
+    random = np.random.default_rng(8)
+    x = SHAPES[shape](random, 100_000)
+    y = 5 + np.sin(8 * (x - x.min())) + random.normal(size=len(x))
+    fit = lwlr(x, y, 0.05)
+    for queries in x.min() + np.array([[0.01, 0.07, 0.19], [0, 0.5, 3]]):
+        assert_allclose(fit.predict(queries), fit.smoother(queries) @ y, rtol=1e-9, atol=1e-9)

@@ -1,0 +1,45 @@
+"""A Gaussian curve with an intercept through very many rows of one feature, without sorting."""
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebpts1
+
+from linreg.arrays import Floats
+from linreg.blocks import row_blocks
+from linreg.solvers.local_line import Line
+from linreg.solvers.local_sample import VALUE, Sample, decay_rates
+from linreg.solvers.local_windows import Windows
+
+_BINS_PER_K = 64
+_STAND_INS = (1 + chebpts1(5)) / 2
+_FROM_POWERS = np.linalg.inv(np.vander(_STAND_INS, increasing=True))
+_ROWS_PER_BIN = 40
+
+
+def curve(sample: Sample, queries: Floats, k: float) -> Floats:
+    """Predictions, NaN where rows are too thinly or unevenly spread for this route.
+
+    The rows of each bin are replaced by five stand-ins with the same power sums.
+    """
+    column = sample.measured[0]
+    x, y, low = sample.x[:, column], sample.y, sample.bounds[0, column]
+    width = float(k) * float(sample.units[0]) / _BINS_PER_K
+    span = float(sample.bounds[1, column] - low)
+    if not width < span < width * len(x) / _ROWS_PER_BIN:
+        return np.full(len(queries), np.nan)
+    centre = y[0]
+    sums = np.zeros((2, len(_STAND_INS), int(span / width) + 2))
+    for rows in row_blocks(len(x), 4):
+        t = (x[rows] - low) * (1 / width)
+        floor = np.floor(t)
+        t -= floor
+        bins = floor.astype(np.intp)
+        for of_mass, terms in zip(sums, (np.ones(len(t)), y[rows] - centre), strict=True):
+            for of_power in of_mass:
+                np.add.at(of_power, bins, terms)
+                terms *= t
+    positions = np.add.outer(np.arange(sums.shape[2]), _STAND_INS).ravel()
+    masses = (sums.mT @ _FROM_POWERS).reshape(2, -1)
+    # From here on, x is measured in bins.
+    windows = Windows(Line(positions, masses, centre, np.nan, intercept=True))
+    nodes = (queries[:, [column]] - low) / width
+    return windows.solve_panels(nodes, decay_rates(np.array([_BINS_PER_K])), 1)[VALUE, 0, :, 0]
