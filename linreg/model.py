@@ -17,8 +17,9 @@ from linreg.sweep import Sweep
 from linreg.validation import CrossValidation, cross_validate
 
 # Where each prediction costs a pass over the training rows, a view scores a sample of rows.
-_PAIRS_SCORED = 2_100_000
+_STEPS_SCORED = 2_100_000
 _FEWEST_SCORED = 100
+_STEPS_FOR_FEWER_VALUES = 100_000
 _MOST_SCORED_LOCALLY = 20_000
 _MOST_TERMS_TRACED = 200
 _DEEPEST = 1e-12
@@ -41,13 +42,15 @@ class Model:
         return self.method.sweep(*self._training(), values, **self.options)
 
     def default_values(self) -> Floats:
-        """The method's own, stretched down to the last bend of a path that has bends."""
+        """The method's own: stretched to the last bend of its path, thinned where each is slow."""
         values = np.sort(self.method.default_values(*self._training(), **self.options))
         few = min(_MOST_TERMS_TRACED, len(self.problem.y_train) / 2)
         if self.method.piecewise and len(self.design.terms) <= few:
             path: Any = self.sweep(np.zeros(1))
             bends = path.knots[path.knots > _DEEPEST * values[-1]]
             return np.geomspace(bends.min(initial=4 * values[0]) / 4, values[-1], len(values))
+        if self.quadratic and self.steps_per_prediction > _STEPS_FOR_FEWER_VALUES:
+            return values[::3]
         return values
 
     @lazy
@@ -65,10 +68,15 @@ class Model:
         return not self.method.linear and self.method.quadratic(self.design)
 
     @property
+    def steps_per_prediction(self) -> int:
+        """Of a quadratic method: a step is one training row, with up to ten terms."""
+        return len(self.problem.y_train) * max(len(self._design.terms), 10) ** 2 // 100
+
+    @property
     def most_scored(self) -> int | None:
         """How many rows a whole sweep can be scored on at interactive speed; None for all."""
         if self.quadratic:
-            return max(_PAIRS_SCORED // len(self.problem.y_train), _FEWEST_SCORED)
+            return max(_STEPS_SCORED // self.steps_per_prediction, _FEWEST_SCORED)
         return None if self.method.linear else _MOST_SCORED_LOCALLY
 
     def _training(self) -> tuple[pd.DataFrame, pd.Series]:

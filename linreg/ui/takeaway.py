@@ -14,7 +14,7 @@ from linreg.ui.models import Choice
 from linreg.ui.sidebar import Workspace
 
 # A download shows no progress and cannot be cancelled, so quadratic work is capped at seconds.
-_PAIRS_IN_A_FILE = 10**9
+_STEPS_IN_A_FILE = 10**9
 _SCORE_NAMES = {
     "n": "rows scored",
     "rss": "RSS",
@@ -46,7 +46,7 @@ def takeaway(choice: Choice, value: float, more_code: tuple[str, ...] = ()) -> N
         if model.method.parameter and (path := choice.survey().coefficients):
             csv_button("Coefficient paths", "paths", lambda: _path(path))
         count = len(model.problem.y_train) + len(model.problem.y_test)
-        most = _PAIRS_IN_A_FILE // len(model.problem.y_train) if model.quadratic else count
+        most = _STEPS_IN_A_FILE // model.steps_per_prediction if model.quadratic else count
         label = (
             "Results for each row" if count <= most else f"Results for a sample of {most:,} rows"
         )
