@@ -4,17 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg.arrays import Floats
+from linreg.arrays import Floats, Ints
 from linreg.design import encode
 from linreg.model import Model
 from linreg.problem import sample_rows
 from linreg.progress import steps
 
 RESAMPLES = 20
-_POINTS = 121
-# Where each prediction costs a pass over the rows, there are fewer of both.
-_QUADRATIC_POINTS = 25
-_QUADRATIC_ROWS = 5000
+_CURVE_POINTS, _POLYNOMIAL_POINTS, _FEW_POINTS = 121, 65, 25
+_QUADRATIC_ROWS = 5000  # where each prediction costs a pass over the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +25,17 @@ class Fan:
     fit: Floats  # (values, points), from the rows as they are
     refits: Floats  # (values, resamples, points)
     rows: int  # how many rows each fit used
+    crowding: Ints  # how many training rows are nearest to each x
+
+    @property
+    def departures(self) -> Floats:
+        """Each refit less the fit."""
+        return self.refits - self.fit[:, None]
 
     @property
     def spread(self) -> Floats:
-        """For each value, the root of the refits' variance, averaged along the curve."""
-        return np.sqrt(self.refits.var(axis=1, ddof=1).mean(axis=1))
+        """For each value, the root of the refits' variance, averaged over where the rows lie."""
+        return np.sqrt(np.average(self.refits.var(axis=1, ddof=1), axis=1, weights=self.crowding))
 
 
 def bootstrap_fan(
@@ -39,7 +43,11 @@ def bootstrap_fan(
 ) -> Fan:
     """Refit to sets of rows drawn with replacement, each as large as the original."""
     problem = model.problem
-    along = problem.along(feature, _QUADRATIC_POINTS if model.quadratic else _POINTS)
+    if model.method.linear:
+        points = _POLYNOMIAL_POINTS if problem.powers else _FEW_POINTS
+    else:
+        points = _FEW_POINTS if model.quadratic else _CURVE_POINTS
+    along = problem.along(feature, points)
     # Encoded once, so that a resample which lacks a category still has its column.
     design, matrix, y = encode(model.inputs(problem.X_train), problem.y_train)
     queries = design.matrix(model.inputs(along))
@@ -50,4 +58,6 @@ def bootstrap_fan(
         sweep = model.method.sweep(matrix[rows], y[rows], values, **model.options)
         fits.append(sweep.predict(queries))
     x = along[feature].to_numpy()
-    return Fan(feature, values, x, fits[0], np.stack(fits[1:], axis=1), len(pool))
+    nearest = np.searchsorted((x[:-1] + x[1:]) / 2, problem.X_train[feature])
+    crowding = np.bincount(nearest, minlength=len(x))
+    return Fan(feature, values, x, fits[0], np.stack(fits[1:], axis=1), len(pool), crowding)

@@ -93,7 +93,11 @@ def contest(experiment: SparseExperiment, repeats: int = REPEATS) -> Contest:
     """Fit both methods to the same training sets, for each number of features that matter."""
     truths = np.array([experiment.truth(count) for count in experiment.counts])
     features, noise = experiment.draw(repeats)
-    methods = [(ridge_path, np.logspace(-4, 3, 43)), (lasso_path, np.logspace(-2.5, 0.7, 33))]
+    sigma = max(experiment.noise, 1e-3)
+    methods = [
+        (ridge_path, np.geomspace(sigma**2 / 1000, 1000, 61)),
+        (lasso_path, np.geomspace(sigma / 100, 4 * (1 + sigma), 41)),
+    ]
     entries = []
     for fit_path, lams in steps(methods):
         found = [

@@ -8,7 +8,7 @@ from linreg.arrays import Floats
 from linreg.solvers.ridge_smoother import ridge_smoother
 
 TRUE_COEF = (1.0, 1.0)
-ROWS, SAMPLES, NOISE, SEED = 30, 60, 1.0, 3
+ROWS, SAMPLES, NOISE = 30, 60, 1.0
 
 
 def correlated(correlations: Floats, n: int) -> tuple[Floats, Floats]:
@@ -47,11 +47,15 @@ class Swing:
     smallest_eigenvalue: Floats  # of the matrix that is inverted
 
 
+def noise() -> Floats:
+    """(ROWS, SAMPLES): the same at every correlation, so that only collinearity moves the fits."""
+    return NOISE * np.random.default_rng(3).standard_normal((ROWS, SAMPLES))
+
+
 def swing(correlations: Floats, lams: Floats, *, drop: bool = False) -> Swing:
     """Ridge, or least squares at λ = 0, on both features or with x₂ dropped."""
     x1, seconds = correlated(correlations, ROWS)
-    noise = NOISE * np.random.default_rng(SEED).standard_normal((ROWS, SAMPLES))
-    used, found = 1 if drop else 2, []
+    errors, used, found = noise(), 1 if drop else 2, []
     for x2 in seconds:
         both = np.column_stack([x1, x2])
         matrix, signal = both[:, :used], both @ TRUE_COEF
@@ -62,7 +66,7 @@ def swing(correlations: Floats, lams: Floats, *, drop: bool = False) -> Swing:
         to_coefs[eigenvalue == 0] = np.nan
         squares = np.sum((to_fitted @ signal - signal) ** 2, axis=1)
         squares += NOISE**2 * np.sum(to_fitted**2, axis=(1, 2))
-        coefs = (to_coefs @ (signal[:, None] + noise)).mT
+        coefs = (to_coefs @ (signal[:, None] + errors)).mT
         spread = NOISE * np.linalg.norm(to_coefs[:, 0], axis=1)
         found.append((coefs, spread, np.sqrt(squares / ROWS), eigenvalue))
     return Swing(*map(np.array, zip(*found, strict=True)))

@@ -61,7 +61,9 @@ def known_curve(toolbar: DeltaGenerator) -> None:
         r"evenly spaced $x$, with fresh noise, and gives its own fit $\hat f$. A stiff method is "
         "wrong in the same way each time: that is **bias**. A supple one is wrong in a new way "
         "each time: that is **variance**. No method can predict the **noise** in a new $y$. "
-        "Each figure is averaged along the curve.",
+        "Each figure is averaged along the curve.\n\n**Try it.** Slide from end to end and watch "
+        "the grey gap and the fan. Then add noise, or rows, in the sidebar: where does the best "
+        "value go?",
     )
 
 
@@ -120,7 +122,9 @@ def own_data(toolbar: DeltaGenerator) -> None:
 
 
 def _noise(name: str, default: float) -> float:
-    noise = widgets.number(name, "Noise, as a standard deviation", default, 0.01, 5, step=0.05)
+    noise = widgets.number(
+        name, "Noise, as a standard deviation", default, 0.01, 5, step=default / 5
+    )
     settings.show_in_address(name, noise)
     return noise
 

@@ -30,8 +30,8 @@ class Lesson:
     draw: Callable[[], object]
 
 
-def _show(name: str, build: Callable[..., Scene], *key: str, typed: bool = False) -> None:
-    live.show(name, cache.shared("lesson", *key), build, build if typed else None)
+def _show(name: str, build: Callable[..., Scene], *, typed: bool = False) -> None:
+    live.show(name, cache.shared("lesson"), build, build if typed else None)
 
 
 def _flattery() -> None:

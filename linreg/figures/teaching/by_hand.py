@@ -12,7 +12,7 @@ from linreg.figures.teaching.drawing import (
     add_rectangles,
     excess,
 )
-from linreg.figures.text import number, numbers
+from linreg.figures.text import numbers
 from linreg.lessons import line
 
 ENDS = (-1.0, 6.0)
@@ -58,6 +58,6 @@ def scene() -> Scene:
             Slider("w", "Slope w", slopes, 0.2, marks={"Best w": best_slope}),
             Slider("b", "Intercept b", intercepts, 2.5, marks={"Best b": best_intercept}),
         ],
-        [Text("Your RSS", numbers(rss), FIT), Text("The least RSS", number(bowl.least), INK)],
+        [Text("Your RSS", numbers(rss), FIT), Text("The least RSS", numbers(bowl.least), INK)],
         np.vectorize(verdict)(slope, intercept, rss),
     )

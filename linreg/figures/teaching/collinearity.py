@@ -16,7 +16,7 @@ SETTING = "lesson_lam"
 _NINES = 1 - np.outer([0.01, 0.001], [9, 8, 7, 6, 5, 4, 3, 2.5, 2, 1.5, 1]).ravel()
 _CORRELATIONS = stops([*np.arange(8) / 10, 0.75, 0.8, 0.85, 0.9, *_NINES, 0.9995, 0.9999, 1], 5)
 _PENALTIES = stops(np.outer(10.0 ** np.arange(-3, 3), [1, 2, 3, 5, 7]))
-_VIEW = (-4.0, 6.0)
+_VIEW = (-2.5, 4.5)
 
 
 def scene(cure: str, *typed: float) -> Scene:
@@ -32,7 +32,7 @@ def scene(cure: str, *typed: float) -> Scene:
 
     x1, x2 = pairs.correlated(correlations, pairs.ROWS)
     caption = "On the diagonal, x₂ says nothing that x₁ has not said."
-    features = Chart("The two features", "x₁", "x₂", caption, (-2.5, 2.5), (-2.5, 2.5))
+    features = Chart("The two features", "x₁", "x₂", caption, (-2, 2), (-2.5, 2.5))
     features.points(x1, framed(x2[:, None]), color=TRAINING, size=9, opacity=0.9)
 
     caption = (
@@ -51,12 +51,13 @@ def scene(cure: str, *typed: float) -> Scene:
 
     def verdict(spread: float, gap: float) -> str:
         if np.isnan(spread):
-            return "XᵀX is singular: every point on the thick line fits equally well."
+            return "XᵀX is singular. There is no one answer: all of the thick line fits alike."
         swing, error = spread / usual.spread.item(), gap / usual.fit_error.item()
-        return (
-            f"Beside least squares on unrelated features, w₁ swings {_times(swing)} far, "
-            f"and the fitted values are {_times(error)} far from the truth."
-        )
+        if np.allclose([swing, error], 1):
+            return "The features are unrelated, so the fits gather closely round the truth."
+        size = f"{number(swing, 2)} times as far as" if round(swing, 1) > 1 else "no further than"
+        fit = "are no worse" if round(error, 2) <= 1 else f"are {number(error, 3)} times as far off"
+        return f"w₁ swings {size} it does for unrelated features, and the fitted values {fit}."
 
     ends = ("unrelated", "identical")
     sliders = [Slider("collinearity", "Correlation of x₁, x₂", _CORRELATIONS, 0.95, ends)]
@@ -73,7 +74,3 @@ def scene(cure: str, *typed: float) -> Scene:
         ],
         framed(np.vectorize(verdict)(found.spread, found.fit_error)),
     )
-
-
-def _times(ratio: float) -> str:
-    return "just as" if round(ratio, 2) == 1 else f"{number(ratio, 2)} times as"

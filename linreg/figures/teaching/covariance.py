@@ -8,7 +8,7 @@ from linreg.figures.chart import Chart, span
 from linreg.figures.palette import BLUE, INK, RED, SLATE
 from linreg.figures.scene import Scene, Slider, Text, stops
 from linreg.figures.teaching.drawing import HEIGHT, add_data, add_rectangles, add_segments
-from linreg.figures.text import number, numbers
+from linreg.figures.text import numbers
 from linreg.lessons import pairs
 
 _POINTS = 14
@@ -29,7 +29,11 @@ def scene() -> Scene:
     caption = "A bar for each rectangle's signed area. Covariance is their mean."
     bars = Chart("The areas", "Point, from left to right", "(x − x̄)(y − ȳ)", caption)
     order = np.arange(1, _POINTS + 1)
-    bars.height, bars.x_range, bars.y_range = HEIGHT, (0, _POINTS + 1), span(found.products)
+    bars.height, bars.x_range, bars.y_range = (
+        HEIGHT,
+        (0, _POINTS + 1),
+        span(found.products, -found.products, pad=0),
+    )
     for name, color, side in (("Positive", BLUE, 1), ("Negative", RED, -1)):
         chosen = side * found.products > 0
         corner = np.where(chosen, x, 5), np.where(chosen, y, 5)
@@ -55,7 +59,7 @@ def scene() -> Scene:
         [Slider("r", "Correlation r", correlations, 0.6)],
         [
             Text("Covariance", numbers(covariance, 3), INK),
-            Text("÷ (SD of x × SD of y)", number(found.spreads[0], 3)),
+            Text("÷ (SD of x × SD of y)", numbers(found.spreads[0], 3)),
             Text("= correlation", numbers(np.round(found.correlation, 9), 3)),
         ],
         [verdict(*row) for row in zip(found.products, covariance, strict=True)],

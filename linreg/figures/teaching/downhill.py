@@ -30,9 +30,9 @@ def scene() -> Scene:
         ],
         [Slider("rate", "Learning rate η", rates, 0.1, ("timid", "reckless"))],
         [
-            Text("RSS, x as it is", numbers([run.rss for run in raw]), FIT),
-            Text("RSS, x standardised", numbers([run.rss for run in scaled]), FIT),
-            Text("RSS, closed form", number(bowl.least), INK),
+            Text("RSS, x as it is", _final_rss(raw), FIT),
+            Text("RSS, x standardised", _final_rss(scaled), FIT),
+            Text("RSS, closed form", numbers(bowl.least), INK),
         ],
         [
             f"With x as it is, descent {_outcome(one, bowl.least)}. "
@@ -71,6 +71,10 @@ def _chart(title: str, runs: list[Descent], *, standardize: bool) -> Chart:
     chart.points(tracks[..., 0], tracks[..., 1], f"{STEPS} steps", FIT, opacity=1)
     chart.label(0, -0.07 * reach, "Start", anchor="center")
     return chart
+
+
+def _final_rss(runs: list[Descent]) -> list[str]:
+    return [numbers(run.rss).item() if run.rss < 1e6 else "over a million" for run in runs]
 
 
 def _outcome(run: Descent, least: float) -> str:

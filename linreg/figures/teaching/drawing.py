@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from linreg.arrays import Floats
 from linreg.figures.chart import Chart, joined
-from linreg.figures.palette import AQUA, INK, RED, SLATE, TRAINING
+from linreg.figures.palette import AMBER, INK, RED, SLATE, TRAINING
 from linreg.figures.text import number
 
 HEIGHT = 370
-RIDGE, LASSO = AQUA, RED
+RIDGE, LASSO = AMBER, RED
 _LETTER, _LINE = 0.024, 0.06  # a label's size, as a share of the axes
 
 
@@ -116,7 +116,7 @@ def _roomiest(
             if _LINE / 2 < height < 1 - _LINE / 2:
                 sideways = np.maximum(np.abs(xs - across[column]) - half, 0)
                 room = np.hypot(sideways, np.abs(ys - height)).min()
-                best = max(best, (min(room, 0.15) - 0.1 * np.ptp(beneath), column, height))
+                best = max(best, (min(room, 0.12) - 0.25 * np.ptp(beneath), column, height))
     return best[1:]
 
 

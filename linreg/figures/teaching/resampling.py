@@ -14,6 +14,7 @@ from linreg.model import Model
 from linreg.survey import Survey
 
 _MOST_POINTS = 2000
+_NO_SLIDER = "Least squares has nothing to slide. Polynomial terms, in the sidebar, make it supple."
 
 
 def scene(model: Model, whole: tuple[Survey, Fan], at: tuple[Survey, Fan]) -> Scene:
@@ -25,14 +26,21 @@ def scene(model: Model, whole: tuple[Survey, Fan], at: tuple[Survey, Fan]) -> Sc
     chart = scatter(
         model.problem,
         fan.feature,
-        f"{count} bootstrap fits: variance, not bias",
+        f"Variance, not bias: {count} bootstrap fits",
         caption,
         _MOST_POINTS,
     )
     chart.height = HEIGHT - 20
     across = joined(np.tile(fan.x, (count, 1)))
-    chart.line(across, joined(fan.refits[shown]), "Each refit", FIT, width=1, opacity=0.45)
-    chart.line(fan.x, fan.fit[shown], "Fit", FIT, width=3)
+    chart.line(across, joined(fan.refits[shown]), "", FIT, width=1, opacity=0.45)
+    chart.line(fan.x, fan.fit[shown], "Fit", FIT, width=2.5)
+
+    caption = "Each refit, less the fit to the rows as they are."
+    close = Chart("The fan, magnified", fan.feature, "Refit − fit", caption, chart.x_range)
+    usual = np.abs(whole[1].departures[np.nanargmin(whole[0].validation.mse)])
+    reach = 2 * np.quantile(usual, 0.95)
+    close.height, close.y_range = chart.height, span([-reach, reach])
+    close.line(across, joined(fan.departures[shown]), color=FIT, width=1, opacity=0.6)
 
     lines = []
     if fan.rows < total:
@@ -44,22 +52,22 @@ def scene(model: Model, whole: tuple[Survey, Fan], at: tuple[Survey, Fan]) -> Sc
     if survey.train.scored < total:
         lines.append(Text("Errors", f"Scored on a random {survey.train.scored:,} rows."))
     return Scene(
-        [chart, _spread(model, *whole, at)] if sliding else [chart],
+        [chart, close, _spread(model, *whole, at)] if sliding else [chart, close],
         summary.sliders(model, whole[0]),
         [
             Text("Spread of the fan (SD)", numbers(fan.spread[shown], 3), FIT),
             Text("Training RMSE", numbers(survey.train.scores["rmse"].to_numpy()[shown]), TRAINING),
             Text("Cross-validated RMSE", numbers(survey.validation.rmse[shown]), AMBER),
         ],
-        summary.verdicts(model, whole[0], survey),
+        summary.verdicts(model, whole[0], survey) if sliding else _NO_SLIDER,
         lines,
-        columns=(3, 2),
+        columns=(5, 4, 4),
     )
 
 
 def _spread(model: Model, survey: Survey, fan: Fan, at: tuple[Survey, Fan]) -> Chart:
     caption = (
-        "A thin fan is not a good fit. Where it narrows while the cross-validated error rises, "
+        "A thin fan need not be a good fit. Where it narrows while the cross-validated error rises, "
         "bias is growing unseen."
     )
     chart = Chart(

@@ -1,5 +1,8 @@
 """A fan of fits to a known curve, beside the parts of their error."""
 
+import math
+from collections.abc import Iterable
+
 import numpy as np
 
 from linreg.figures.chart import Chart, joined, span
@@ -7,7 +10,7 @@ from linreg.figures.palette import FIT, HELD_OUT, INK, SLATE, TRAINING
 from linreg.figures.scene import Scene, Slider, Text
 from linreg.figures.summary import parameter_slider
 from linreg.figures.teaching.drawing import HEIGHT, add_marker, add_named_curves, excess
-from linreg.figures.text import number, numbers
+from linreg.figures.text import number
 from linreg.methods import METHODS
 from linreg.simulation import CLOSE, GRID, SHOWN_FITS, Decomposition, Experiment
 
@@ -30,15 +33,21 @@ def scene(experiment: Experiment, whole: Decomposition, at: Decomposition) -> Sc
     else:
         axis, ends = "Polynomial degree", ("stiff: a straight line", "supple")
         slider = Slider(setting(method.name), axis, whole.values, whole.best, ends, marks)
+    # The same decimals for all, so that they can be seen to add up.
+    decimals = max(2 - math.floor(math.log10(whole.test_error.min())), 4)
+
+    def written(errors: Iterable[float]) -> list[str]:
+        return [f"{error:.{decimals}f}" if error < 100 else number(error, 3) for error in errors]
+
     return Scene(
         [_fan(experiment, at), _parts(whole, at, axis)],
         [slider],
         [
-            Text("Bias²", numbers(np.round(at.bias2, 12), 3), INK),
-            Text("+ variance", numbers(at.variance, 3), FIT),
-            Text("+ noise", number(at.noise, 3), SLATE),
-            Text("= test error", numbers(at.test_error, 3), HELD_OUT),
-            Text("Training error", numbers(np.round(at.training_error, 12), 3), TRAINING),
+            Text("Bias²", written(at.bias2), INK),
+            Text("+ variance", written(at.variance), FIT),
+            Text("+ noise", written([at.noise])[0], SLATE),
+            Text("= test error", written(at.test_error), HELD_OUT),
+            Text("Training error", written(at.training_error), TRAINING),
         ],
         _verdicts(whole, at),
     )
@@ -53,10 +62,12 @@ def _fan(experiment: Experiment, at: Decomposition) -> Chart:
     chart = Chart(f"Fits to {SHOWN_FITS} training sets", "x", "y", caption, height=HEIGHT - 20)
     reach = 2.5 * experiment.noise
     chart.x_range, chart.y_range = (-0.01, 1.01), span(truth - reach, truth + reach, sample)
-    chart.points(experiment.x, sample, color=TRAINING, size=7 if experiment.n < 100 else 5)
+    chart.points(
+        experiment.x, sample, color=TRAINING, size=7 if experiment.n < 100 else 5, opacity=0.9
+    )
     chart.band(GRID, np.broadcast_to(truth, at.mean_fit.shape), at.mean_fit, opacity=0.2)
     across = joined(np.tile(GRID, (SHOWN_FITS, 1)))
-    chart.line(across, joined(at.fits), "Each fit", FIT, width=1, opacity=0.4)
+    chart.line(across, joined(at.fits), "Each fit", FIT, width=1, opacity=0.45)
     chart.line(GRID, at.mean_fit, "Mean fit", FIT, width=4)
     chart.line(GRID, truth, "Truth", INK, dash="dash", width=2.5)
     return chart
@@ -76,7 +87,7 @@ def _parts(whole: Decomposition, at: Decomposition, axis: str) -> Chart:
     curves = [
         ("Test error", whole.test_error, HELD_OUT, "solid", 4.5),
         ("Noise", np.full(len(whole.values), whole.noise), SLATE, "solid", 1.5),
-        ("Training error", whole.training_error, TRAINING, "dot", 3),
+        ("Training", whole.training_error, TRAINING, "dot", 3),
         ("Bias²", whole.bias2, INK, "dash", 2.5),
         ("Variance", whole.variance, FIT, "solid", 2.5),
     ]

@@ -4,7 +4,7 @@ import numpy as np
 
 from linreg.arrays import Floats
 from linreg.figures.chart import Chart
-from linreg.figures.palette import FIT, INK
+from linreg.figures.palette import INK, TRAINING
 from linreg.figures.scene import Scene, Slider, Text, stops
 from linreg.figures.teaching.drawing import (
     HEIGHT,
@@ -14,7 +14,7 @@ from linreg.figures.teaching.drawing import (
     add_marker,
     add_segments,
 )
-from linreg.figures.text import number
+from linreg.figures.text import numbers
 from linreg.lessons import budget
 from linreg.lessons.bowl import circle
 
@@ -42,10 +42,10 @@ def scene() -> Scene:
         [diamond, disc],
         [Slider("t", "Budget t", budgets, 1, ("tight: a large λ", "loose: λ = 0"))],
         [
-            Text("LASSO w₁, w₂", [", ".join(number(w, 3) for w in row) for row in lasso], LASSO),
-            Text("LASSO λ", [number(lam, 3) for lam in lasso_lams], LASSO),
-            Text("Ridge w₁, w₂", [", ".join(number(w, 3) for w in row) for row in ridge], RIDGE),
-            Text("Ridge λ", [number(lam, 3) for lam in ridge_lams], RIDGE),
+            Text("LASSO w₁, w₂", [", ".join(row) for row in numbers(lasso, 3)], LASSO),
+            Text("LASSO λ", numbers(lasso_lams, 3), LASSO),
+            Text("Ridge w₁, w₂", [", ".join(row) for row in numbers(ridge, 3)], RIDGE),
+            Text("Ridge λ", numbers(ridge_lams, 3), RIDGE),
         ],
         [f"LASSO {outcome(*row[:2])}. Ridge {outcome(*row[2:])}." for row in rows],
     )
@@ -64,7 +64,7 @@ def _chart(
     chart.area(across, up, color=color, opacity=0.25)
     chart.line(across, up, color=color, width=2)
     touching = bowl.contours(bowl.rss(coefs))
-    chart.line(touching[0], touching[1], color=FIT, width=2.5)
+    chart.line(touching[0], touching[1], color=TRAINING, width=2.5)
     add_marker(chart, bowl.bottom[0], bowl.bottom[1], name="Least squares", symbol="diamond")
-    add_marker(chart, w1, w2, FIT, "Best within the budget")
+    add_marker(chart, w1, w2, TRAINING, "Best within the budget")
     return chart
