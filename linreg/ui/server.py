@@ -18,6 +18,7 @@ from streamlit import config, net_util
 from streamlit.runtime import Runtime, media_file_manager, memory_media_file_storage
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.media_file_storage import MediaFileKind
+from streamlit.runtime.state import SessionState
 from threadpoolctl import ThreadpoolController
 
 from linreg.limits import limits
@@ -96,6 +97,8 @@ async def _tidy(runtime: Runtime) -> None:
         left = known.keys() - present.keys()
         for gone in left:
             known[gone].shutdown()
+            # Emptied in place, callbacks and all: Streamlit's loop still points at the last one.
+            SessionState.__init__(known[gone].session_state)
         known = present
         manager._session_storage._cache.expire()  # type: ignore[attr-defined]
         runtime.media_file_mgr.remove_orphaned_files()
