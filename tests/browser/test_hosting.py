@@ -1,0 +1,109 @@
+"""The app behind the shipped nginx file, and inside another site's iframe."""
+
+import os
+import re
+import shutil
+import subprocess
+import time
+from contextlib import ExitStack, contextmanager, suppress
+from socket import create_connection
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import ROOT, free_port, serve
+from tests.hosting.servers import LAUNCHER, table
+
+SUB_PATH = {"STREAMLIT_SERVER_BASE_URL_PATH": "linreg"}
+IN_IFRAME = {
+    "STREAMLIT_SERVER_XSRF_COOKIE_SAME_SITE": "none",
+    "STREAMLIT_SERVER_XSRF_COOKIE_PARTITIONED": "true",
+}
+
+
+def replica(**env):
+    return serve(*LAUNCHER, env=SUB_PATH | env, base="/linreg")
+
+
+@contextmanager
+def nginx(folder, replica_ports):
+    program = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+    if not program and not os.environ.get("CI"):
+        pytest.skip("nginx is not installed")
+    port = free_port()
+    ports = dict(zip(("8501", "8502"), replica_ports, strict=True)) | {"80": f"127.0.0.1:{port}"}
+    shipped = (ROOT / "deploy/nginx.conf").read_text()
+    site = re.sub(r"\b(8501|8502|80)\b", lambda found: ports[found[0]], shipped)
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    paths = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    (folder / "nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; error_log errors.log warn; events {}"
+        f"http {{ access_log off; {paths}\n{site} }}"
+    )
+    process = subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "errors.log"])
+    try:
+        for _ in range(100):
+            with suppress(OSError), create_connection(("127.0.0.1", port)):
+                break
+            assert process.poll() is None, (folder / "errors.log").read_text()
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}/linreg"
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def replica_of(visitor):
+    cookies = visitor.page.context.cookies()
+    return next(cookie["value"] for cookie in cookies if cookie["name"] == "linreg_replica")
+
+
+def test_replicas_behind_nginx(new_visitor, tmp_path):
+    with ExitStack() as stack:
+        started = [stack.enter_context(replica()) for _ in range(2)]
+        replicas = {re.search(r":(\d+)/", url)[1]: process for url, process in started}
+        url = stack.enter_context(nginx(tmp_path, replicas))
+
+        student = new_visitor(url).open("Ridge?dataset=diabetes")
+        at_first = student.readouts()
+        student.drag("penalty", 0.2, 0.9)
+        view = student.release().readouts()
+        assert view != at_first
+
+        analyst = new_visitor(url).open()
+        assert replica_of(analyst) != replica_of(student)
+        analyst.upload("mine.csv", table("height", rows=3000, padding=500))
+        assert analyst.address()["features"] == ["height"]
+        assert b"height" in analyst.download("Download as HTML")
+        analyst.page.close()
+
+        stopped = replica_of(student)
+        replicas[stopped].kill()
+        replicas[stopped].wait()
+        student.page.reload()
+        expect(student.page.get_by_role("slider", name="penalty")).to_be_visible()
+        assert student.settle().readouts() == view
+
+        # Their session is now on the other replica, so their upload has to go there too.
+        stack.enter_context(replica(STREAMLIT_SERVER_PORT=stopped))
+        student.upload("mine.csv", table("weight"))
+        assert student.address()["features"] == ["weight"]
+        assert replica_of(student) != stopped
+
+    assert analyst.errors == student.errors == []
+    assert all(asked.startswith((url, "blob:", "data:")) for asked in student.requests)
+    assert "temporary file" not in (tmp_path / "errors.log").read_text()
+
+
+@pytest.mark.parametrize(("env", "status"), [({}, 403), (IN_IFRAME, 204)])
+def test_upload_in_another_sites_iframe_needs_the_documented_settings(new_visitor, env, status):
+    with serve(*LAUNCHER, env=env) as (url, _):
+        # To a browser, localhost and 127.0.0.1 are two sites, and both as safe as HTTPS.
+        page = new_visitor(url).page
+        page.goto(f"{url.replace('127.0.0.1', 'localhost')}/_stcore/health")
+        page.set_content(f'<iframe src="{url}" width="1300" height="700"></iframe>')
+        uploader = page.frame_locator("iframe").locator("input[type=file]")
+        file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": table("height")}
+        with page.expect_response(lambda response: "upload_file" in response.url) as sent:
+            uploader.set_input_files(file)
+        assert sent.value.status == status
