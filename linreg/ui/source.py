@@ -23,7 +23,7 @@ from linreg.ui.run import current, notice
 
 READING_SETTINGS = ("encoding", "separator", "decimal", "header", "sheet")
 READING_LISTS = ("missing", "numbers", "categories")
-_OUTLAST_THE_DATA = ("dataset", "method", "kernel", "seed", "folds", "fold_order")
+_OUTLAST_THE_DATA = ("dataset", "method", "kernel", "seed", "folds", "fold_order", "scene")
 
 
 @dataclass(frozen=True)
