@@ -17,7 +17,7 @@ Entrants = Iterator[Entrant]  # linreg first
 
 # Coordinate descent stops short of the exact LASSO.
 DESCENT = 1e-2
-# Peers scale λ by the number of rows, which differs by one between some folds.
+# Peers scale λ by each fold's rows, and their solvers' errors reach the held-out error too.
 FOLDS = 1e-3
 # The peers solve LWLR's normal equations, which cancel where few rows carry weight.
 NORMAL_EQUATIONS = 1e-6
@@ -29,7 +29,6 @@ def least_squares(X: Floats, y: Floats, r: RSession | None) -> Entrants:
         return fit.coef, fit.stderr
 
     yield Entrant("linreg", timed(ours))
-    # The peers get their preferred layout, and the column of ones, outside the timing.
     with_ones = np.asfortranarray(np.column_stack([np.ones(len(y)), X]))
     for method in "pinv", "qr":
         yield Entrant(f"statsmodels ({method})", timed(peers.statsmodels_ols, with_ones, y, method))
@@ -42,15 +41,18 @@ def least_squares(X: Floats, y: Floats, r: RSession | None) -> Entrants:
 def ridge_loo(X: Floats, y: Floats, r: RSession | None) -> Entrants:
     lams = inputs.ridge_lams(X)
     yield Entrant("linreg", timed(lambda: linreg.ridge_path(X, y, lams).loo_mse))
-    yield Entrant("`RidgeCV`", timed(peers.ridge_cv, X, y, lams), 1e-7)
+    by_column = np.asfortranarray(X)
+    for mode in "auto", "svd":
+        yield Entrant(f"`RidgeCV` ({mode})", timed(peers.ridge_cv, by_column, y, lams, mode))
 
 
 def lasso_path(X: Floats, y: Floats, r: RSession | None) -> Entrants:
     lams = inputs.lasso_lams(X, y)
     alphas, spread = lams / (2 * len(y)), X.std(axis=0)
+    by_column = np.asfortranarray(X)
 
     def scikit_learn(name: str, path: Callable[..., Floats], tolerance: float) -> Entrant:
-        run = timed(path, X, y, alphas)
+        run = timed(path, by_column, y, alphas)
         return Entrant(name, run, tolerance, lambda theirs, ours: difference(theirs / spread, ours))
 
     yield Entrant("linreg", timed(lambda: linreg.lasso_path(X, y, lams).coefs))
@@ -69,6 +71,7 @@ def lasso_cv(X: Floats, y: Floats, r: RSession | None) -> Entrants:
     lam_per_alpha = 2 * 0.9 * len(y)
     alphas = lams / lam_per_alpha
     folds = np.random.default_rng(0).permutation(len(y)) % 10
+    by_column = np.asfortranarray(Z)
 
     def ours(lams: Floats) -> Floats:
         return linreg.cross_validate("lasso", Z, y, lams, folds, standardize=False).mse
@@ -79,8 +82,8 @@ def lasso_cv(X: Floats, y: Floats, r: RSession | None) -> Entrants:
         return difference(mse[shared], ours(lam_per_alpha * knots[shared]))
 
     yield Entrant("linreg", timed(ours, lams))
-    yield Entrant("`LassoLarsCV`", timed(peers.lars_cv, Z, y, folds), FOLDS, at_its_values)
-    yield Entrant("`LassoCV`", timed(peers.descent_cv, Z, y, alphas, folds), FOLDS)
+    yield Entrant("`LassoLarsCV`", timed(peers.lars_cv, by_column, y, folds), FOLDS, at_its_values)
+    yield Entrant("`LassoCV`", timed(peers.descent_cv, by_column, y, alphas, folds), FOLDS)
     if r and r.has("glmnet"):
         r.put(X=Z, y=y, alphas=alphas, folds=folds)
         yield Entrant("`cv.glmnet`", partial(r.time, "lasso_cv(X, y, alphas, folds)"), FOLDS)
@@ -105,8 +108,10 @@ def at_points(
 def local_peers(
     X: Floats, y: Floats, r: RSession | None, k: float, points: Floats, most: int, tolerance: float
 ) -> Entrants:
+    by_column = np.asfortranarray(X)
+
     def kernel_reg(some: Ints) -> Run:
-        return timed(peers.kernel_reg, X, y, k, points[some])
+        return timed(peers.kernel_reg, by_column, y, k, points[some])
 
     yield at_points("`KernelReg`", kernel_reg, len(points), most, tolerance)
     if r and r.has("locfit"):
@@ -125,8 +130,10 @@ def lwlr_rows(k: float, X: Floats, y: Floats, r: RSession | None) -> Entrants:
 
 
 def lwlr_loo(ks: Floats, X: Floats, y: Floats, r: RSession | None) -> Entrants:
+    by_column = np.asfortranarray(X)
+
     def kernel_reg(rows: Ints) -> Run:
-        return timed(peers.kernel_reg_loo, X, y, ks, rows)
+        return timed(peers.kernel_reg_loo, by_column, y, ks, rows)
 
     def ours() -> Floats:
         return linreg.lwlr_path(X, y, ks, standardize=False).training().loo
@@ -134,10 +141,18 @@ def lwlr_loo(ks: Floats, X: Floats, y: Floats, r: RSession | None) -> Entrants:
     yield Entrant("linreg", timed(ours))
     most = len(y) if X.ndim == 1 else 40
     yield at_points("`KernelReg`", kernel_reg, len(y), most, NORMAL_EQUATIONS)
-    if r and r.has("locfit") and X.ndim == 1:
-        r.put(X=X, y=y, ks=ks)
-        call = "sapply(ks, function(k) local_lines(X, y, k, locfit::dat(cv = TRUE)))"
-        yield Entrant("locfit", partial(r.time, call), NORMAL_EQUATIONS)
+    if r and r.has("locfit"):
+        some = slice(None) if X.ndim == 1 else slice(-1, None)
+        r.put(X=X, y=y, ks=ks[some])
+
+        def locfit() -> tuple[float, Floats]:
+            seconds, found = r.time("left_out(X, y, ks)")
+            return seconds * len(ks) / len(ks[some]), found
+
+        def compare(theirs: Floats, ours: Floats) -> float:
+            return difference(theirs, ours[some])
+
+        yield Entrant("locfit", locfit, NORMAL_EQUATIONS, compare, extrapolated=X.ndim > 1)
 
 
 def lwlr_curve(x: Floats, y: Floats, r: RSession | None) -> Entrants:

@@ -13,9 +13,11 @@ from benchmarks.report import duration, print_table, three_digits
 HEADER = ["Work", "Input", "linreg", "Fastest peer", "Difference", "Speed-up", "Target"]
 LEGEND = """\
 Times are medians of turns taken in alternation, on one thread; R's are by R's own clock. A peer
-over twice as slow as the fastest gets one turn. ~ marks a time extrapolated from a sample of the
-points. The difference is the largest between the peer's numbers and linreg's, as a share of the
-largest number.
+over 1.5 times as slow as the fastest gets one turn. ~ marks a time extrapolated from a sample of
+the points or bandwidths. The difference is the largest between the peer's numbers and linreg's,
+as a share of the largest number. Peers get their input in column order, which suits them, outside
+the timing; linreg gets it in row order. Ridge and the LASSO path include standardising; the other
+rows have none.
 """
 
 
@@ -34,7 +36,8 @@ def outcome(case: Case, ours: Entrant, best: Entrant | None) -> list[str]:
 
 
 def main(rows: str = "") -> None:
-    others, disagreements = [], []
+    others: list[list[str]] = []
+    disagreements: list[str] = []
 
     def measure() -> Iterator[list[str]]:
         for case in CASES:

@@ -24,6 +24,8 @@ local_lines <- function(X, y, k, at) {
   predict(fit, where = "fitp")
 }
 
+left_out <- function(X, y, ks) sapply(ks, function(k) local_lines(X, y, k, locfit::dat(cv = TRUE)))
+
 binned_curve <- function(x, y, k, points) {
   KernSmooth::locpoly(x, y, degree = 1, bandwidth = k, gridsize = length(points),
                       range.x = range(points))$y

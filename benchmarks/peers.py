@@ -29,9 +29,9 @@ def glum_ols(X: Floats, y: Floats) -> tuple[Floats, Floats]:
     return model.coef_, model.std_errors()[1:] * np.sqrt(1 - (X.shape[1] + 1) / len(X))
 
 
-def ridge_cv(X: Floats, y: Floats, lams: Floats) -> Floats:
-    model = linear_model.RidgeCV(lams, store_cv_results=True).fit(standardized(X), y)
-    return model.cv_results_.mean(axis=0)
+def ridge_cv(X: Floats, y: Floats, lams: Floats, mode: str) -> Floats:
+    model = linear_model.RidgeCV(lams, store_cv_results=True, gcv_mode=mode)
+    return model.fit(standardized(X), y).cv_results_.mean(axis=0)
 
 
 def lars_path(X: Floats, y: Floats, alphas: Floats) -> Floats:

@@ -14,7 +14,7 @@ class PlainFits:
         self.scaled_points = (points - X.mean(axis=0)) / self.spread
         # The R of a QR decomposition has the same least-squares problems as all the rows.
         rows = np.column_stack([(X - X.mean(axis=0)) / self.spread, y - y.mean()])
-        root = np.linalg.qr(rows, mode="r")
+        root = np.asarray(np.linalg.qr(rows, mode="r"))
         self.columns, self.target = root[:, :-1], root[:, -1]
 
     def ols(self, _: float) -> Floats:
