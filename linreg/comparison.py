@@ -23,11 +23,11 @@ from linreg.validation import CrossValidation
 BASELINE = "Predict the mean"
 LEVEL = 0.95
 # Where each prediction costs a pass over the training rows, all methods score one sample of rows.
-# These are (pairs of rows that ten terms allow, fewest rows).
+# These are (steps allowed, fewest rows).
 _TEST_SAMPLE, _FOLD_SAMPLE = (10**8, 500), (25 * 10**6, 300)
-# Steps along the grid, from a value tuned on fewer rows, that the larger sample then judges.
-# Few rows miss the rare wild predictions of a rough fit, so most steps go towards smoother ones.
-_SECOND_LOOK = (-2, 0, 2, 5, 10)
+# Shares of the grid, from a value tuned on fewer rows, that the larger sample then judges.
+# Few rows miss the rare wild predictions of a rough fit, so most lie towards smoother ones.
+_SECOND_LOOK = np.array([-0.05, 0, 0.05, 0.12, 0.25])
 _ROUNDING = 1e-9
 
 
@@ -189,11 +189,10 @@ def compare(
     return Comparison(problem, tuple(entries), refusals, actual, folding["max_scored"])
 
 
-def _affordable(slow: list[Model], rows: int, pairs: int, fewest: int) -> int:
+def _affordable(slow: list[Model], rows: int, budget: int, fewest: int) -> int:
     """How many of the rows the models whose work is quadratic can score."""
     for model in slow:
-        weight = max(len(model.design.terms) / 10, 1) ** 2
-        rows = min(rows, max(int(pairs / weight / len(model.problem.y_train)), fewest))
+        rows = min(rows, max(budget // model.steps_per_prediction, fewest))
     return rows
 
 
@@ -207,7 +206,8 @@ def _entry(model: Model, tuning: CrossValidation, folding: dict[str, Any], rows:
     problem, grid = model.problem, tuning.values
     places = np.flatnonzero(grid == tuning.best)[-1:]
     if tuning.scored_rows == model.most_scored and tuning.scored_rows < folding["max_scored"]:
-        places = np.unique(np.clip(places + _SECOND_LOOK, 0, len(grid) - 1))
+        around = np.round(_SECOND_LOOK * len(grid)).astype(int)
+        places = np.unique(np.clip(places + around, 0, len(grid) - 1))
     tried = model.cross_validate(grid[places], **folding)
     value, kept = tried.best, tried.values == tried.best
     by_fold = None if tried.fold_mse is None else tried.fold_mse[:, kept]

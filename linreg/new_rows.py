@@ -233,7 +233,7 @@ def _with_strays(frame: pd.DataFrame, strays: pd.DataFrame) -> pd.DataFrame:
 def _check_unnamed_columns(table: Table, problem: Problem) -> None:
     """Without names, columns are known by their place, which a column left out would shift."""
     width, whole = table.frame.shape[1], len(problem.columns)
-    lacks_last = width == whole - 1 and problem.columns[-1] not in problem.features
+    lacks_last = width == whole - 1 and problem.columns[-1] == problem.original_target
     if table.options.header == 0 and width != whole and not lacks_last:
         raise LinregError(
             f"The new rows have no names, and {width} columns where the data has {whole}. "

@@ -34,6 +34,11 @@ class Cache:
         """Results are shared between runs: never change one."""
         return self.store.get(self.key, compute, lambda: _showing_progress(doing))
 
+    def privately(self) -> "Cache":
+        """The same key, for results that also depend on something of this visitor's own."""
+        own = private()
+        return self if self.key[:1] == own.key else own(*self.key)
+
     def clear(self) -> None:
         """Drop every result whose key starts with this one."""
         self.store.drop(lambda key: key[: len(self.key)] == self.key)

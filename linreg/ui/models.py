@@ -15,7 +15,7 @@ from linreg.methods import METHODS, Method
 from linreg.model import Model
 from linreg.survey import Curves, Survey
 from linreg.ui import live, settings, widgets
-from linreg.ui.cache import Cache, private
+from linreg.ui.cache import Cache
 from linreg.ui.run import notice
 from linreg.ui.sidebar import Workspace
 
@@ -89,7 +89,7 @@ class Choice:
 
         # Fit first, so that each step shows its own progress.
         self.frames(feature, self.values)
-        cache = (private()(*self.cache.key) if secret else self.cache)(feature, *key)
+        cache = (self.cache.privately() if secret else self.cache)(feature, *key)
         return next(iter(live.show(name, cache, scene, scene)), 0.0)
 
     def _values(self) -> Floats:

@@ -17,7 +17,6 @@ from linreg.limits import limits
 from linreg.new_rows import NewRows, match_rows, read_new_rows
 from linreg.tables import Table
 from linreg.tables.notes import counted, listing, quoted
-from linreg.ui.cache import private
 from linreg.ui.cells import column_key
 from linreg.ui.page import Waiting
 from linreg.ui.reading import reading_controls, show_notes
@@ -54,7 +53,7 @@ def typed_rows(workspace: Workspace) -> Request:
             shorten(name, 80), options=labels[name]
         )
         if name in labels
-        else st.column_config.TextColumn(shorten(name, 80), alignment="right")
+        else st.column_config.TextColumn(shorten(name, 80))
         for place, name in enumerate(problem.features)
     }
     start = st.session_state["typed_start"]
@@ -71,7 +70,7 @@ def typed_rows(workspace: Workspace) -> Request:
     code = (
         "new = {" + "".join(f"\n    {name!r}: {column!r}," for name, column in new.items()) + "\n}"
     )
-    rows = private()(*workspace.cache.key, code).get(lambda: match_rows(problem, new))
+    rows = workspace.cache.privately()(code).get(lambda: match_rows(problem, new))
     return Request(rows, (_digest(code),), code, typed=True)
 
 
@@ -92,7 +91,7 @@ def uploaded_rows(workspace: Workspace) -> Request:
     def store(changed: dict[str, Any]) -> None:
         st.session_state["new_reading"] = {"missing": []} | changed
 
-    cache, table = private()(*workspace.cache.key, file.digest, repr(options)), None
+    cache, table = workspace.cache.privately()(file.digest, repr(options)), None
     try:
         like = source.table.options if source.table else None
         table, keywords = cache.get(

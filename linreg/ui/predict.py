@@ -13,7 +13,6 @@ from linreg.prediction import INTERVALS, predict_rows
 from linreg.sampling import sample_rows
 from linreg.tables.notes import counted
 from linreg.ui import live, widgets
-from linreg.ui.cache import private
 from linreg.ui.cells import show_cells
 from linreg.ui.downloads import csv_button
 from linreg.ui.models import Choice
@@ -25,7 +24,7 @@ _WAYS = {"typed": "Type rows", "file": "Upload rows"}
 _MARKS = {"outside_range": "outside the training range", "unsupported": "with too few rows near"}
 _MOST_DRAWN = 200
 # Where each prediction costs a pass over the training rows, more than this waits for a click.
-_WORK_AT_ONCE, _FEWEST_AT_ONCE = 10**10, 50
+_STEPS_AT_ONCE, _FEWEST_AT_ONCE = 10**8, 50
 
 
 def choose_way() -> str:
@@ -51,16 +50,15 @@ def answer(choice: Choice, request: Request, value: float, level: float) -> pd.D
     """Show the predictions, and return them."""
     model, rows = choice.model, request.rows
     total = count = len(rows.X)
-    job = (*choice.cache.key, *request.key, value, level)
-    if model.quadratic and st.session_state.get("predict_all") != job:
-        work = len(model.problem.y_train) * max(len(model.design.terms), 10) ** 2
-        count = min(total, max(_WORK_AT_ONCE // work, _FEWEST_AT_ONCE))
+    job = choice.cache.privately()(*request.key, value, level)
+    if model.quadratic and st.session_state.get("predict_all") != job.key:
+        count = min(total, max(_STEPS_AT_ONCE // model.steps_per_prediction, _FEWEST_AT_ONCE))
 
     def compute() -> pd.DataFrame:
         fit = choice.cache("fit", value).get(lambda: model.fit(value))
         return predict_rows(model.problem, fit, rows.only(slice(count)), level)
 
-    table = private()("predictions", *job, count).get(compute, "Predicting")
+    table = job(count).get(compute, "Predicting")
     marks = {name: int(table[name].sum()) for name in _MARKS if name in table}
     noted = table["note"] != ""
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -70,7 +68,7 @@ def answer(choice: Choice, request: Request, value: float, level: float) -> pd.D
         )
         if count < total:
             label = f"Predict all {total:,} rows"
-            st.button(label, on_click=st.session_state.update, kwargs={"predict_all": job})
+            st.button(label, on_click=st.session_state.update, kwargs={"predict_all": job.key})
         else:
             csv_button("Predictions", "predictions", table.reset_index)
     shown = (table[noted] if only_noted else table).drop(columns=list(marks))
@@ -96,7 +94,7 @@ def intervals(
         words += " Intervals allow for noise of constant spread, but not for a wrong shape of fit."
     st.caption(words)
     if len(known) > 1:
-        cache = private()(*choice.cache.key, *request.key, value, level, len(table))
+        cache = choice.cache.privately()(*request.key, value, level, len(table))
         chart = partial(interval_chart, known, problem.original_target, level)
         live.charts("intervals", cache, lambda: [chart()])
 
