@@ -1,6 +1,6 @@
 """How far a fit moves when its training rows are resampled. That shows variance, never bias."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from linreg.progress import steps
 
 RESAMPLES = 20
 _CURVE_POINTS, _POLYNOMIAL_POINTS, _FEW_POINTS = 121, 65, 25
-_QUADRATIC_ROWS = 5000  # where each prediction costs a pass over the rows
+_QUADRATIC_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,6 @@ class Fan:
     x: Floats
     fit: Floats  # (values, points), from the rows as they are
     refits: Floats  # (values, resamples, points)
-    rows: int  # how many rows each fit used
     crowding: Ints  # how many training rows are nearest to each x
 
     @property
@@ -36,6 +35,20 @@ class Fan:
     def spread(self) -> Floats:
         """For each value, the root of the refits' variance, averaged over where the rows lie."""
         return np.sqrt(np.average(self.refits.var(axis=1, ddof=1), axis=1, weights=self.crowding))
+
+
+def affordable(model: Model) -> Model:
+    """The model itself or, where refits to all the rows would be slow, that of a sample of them.
+
+    A smaller sample needs a wider k, so tune the returned model, not the given one.
+    """
+    problem = model.problem
+    if not model.quadratic or len(problem.y_train) <= _QUADRATIC_ROWS:
+        return model
+    rows = sample_rows(len(problem.y_train), _QUADRATIC_ROWS)
+    X, y = problem.X_train.iloc[rows], problem.y_train.iloc[rows]
+    sample = replace(problem, X_train=X, y_train=y, X_test=X.iloc[:0], y_test=y.iloc[:0])
+    return replace(model, problem=sample)
 
 
 def bootstrap_fan(
@@ -51,13 +64,12 @@ def bootstrap_fan(
     # Encoded once, so that a resample which lacks a category still has its column.
     design, matrix, y = encode(model.inputs(problem.X_train), problem.y_train)
     queries = design.matrix(model.inputs(along))
-    pool = sample_rows(len(y), _QUADRATIC_ROWS if model.quadratic else len(y))
     random, fits = np.random.default_rng(seed), []
     for resample in steps(range(resamples + 1)):
-        rows = np.sort(random.choice(pool, len(pool))) if resample else pool
+        rows = np.sort(random.choice(len(y), len(y))) if resample else slice(None)
         sweep = model.method.sweep(matrix[rows], y[rows], values, **model.options)
         fits.append(sweep.predict(queries))
     x = along[feature].to_numpy()
     nearest = np.searchsorted((x[:-1] + x[1:]) / 2, problem.X_train[feature])
     crowding = np.bincount(nearest, minlength=len(x))
-    return Fan(feature, values, x, fits[0], np.stack(fits[1:], axis=1), len(pool), crowding)
+    return Fan(feature, values, x, fits[0], np.stack(fits[1:], axis=1), crowding)

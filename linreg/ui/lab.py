@@ -1,12 +1,14 @@
 """The scenes of the Bias and variance page: their controls, and the words under them."""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from linreg import simulation, sparse_truth
 from linreg.arrays import Floats
-from linreg.bootstrap import Fan, bootstrap_fan
+from linreg.bootstrap import Fan, affordable, bootstrap_fan
 from linreg.design import MAX_DEGREE
 from linreg.figures.scene import Scene, stops
 from linreg.figures.teaching import resampling, sparsity, tradeoff
@@ -100,6 +102,10 @@ def own_data(toolbar: DeltaGenerator) -> None:
     picture = st.container()
     with models.toolbar():
         choice, seed = choose_model(workspace, method), _seed()
+    model = choice.cache("affordable").get(lambda: affordable(choice.model))
+    if (total := len(workspace.problem.y_train)) > len(model.problem.y_train):
+        sampled = replace(workspace, problem=model.problem, cache=workspace.cache("sample"))
+        choice = replace(choice, workspace=sampled, model=model)
 
     def fan(values: Floats) -> Fan:
         return choice.cache("fan", feature, seed, values.tobytes()).get(
@@ -108,7 +114,7 @@ def own_data(toolbar: DeltaGenerator) -> None:
 
     def build(whole: Frames, at: Frames) -> Scene:
         results = ((frames.survey, fan(frames.survey.values)) for frames in (whole, at))
-        return resampling.scene(choice.model, *results)
+        return resampling.scene(choice.model, total, *results)
 
     with picture:
         fan(choice.values)

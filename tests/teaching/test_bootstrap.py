@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose, assert_array_equal
 
 import linreg
-from linreg.bootstrap import bootstrap_fan
+from linreg.bootstrap import affordable, bootstrap_fan
 from linreg.model import Model
 
 
@@ -49,5 +49,5 @@ def test_the_middle_curve_is_the_models_fit_though_resamples_lack_a_category(met
 
 def test_only_quadratic_work_is_done_on_a_sample():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(6000, 3)), columns=list("aby"))
-    rows = [bootstrap_fan(model(frame, m), np.ones(1), "a", 0, 2).rows for m in ("ridge", "lwlr")]
+    rows = [len(affordable(model(frame, m)).problem.y_train) for m in ("ridge", "lwlr")]
     assert rows == [6000, 5000]

@@ -3,6 +3,7 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from linreg import METHODS
@@ -22,7 +23,7 @@ def follow(link):
 
 
 def on_screen(app):
-    """The first scene's readouts, verdict and captions, at its sliders' position."""
+    """The first scene's texts and captions, at its sliders' position."""
     parts = {}
     for element in reversed(app.get("bidi_component")):
         parts[element.proto.component_name] = element.proto
@@ -30,7 +31,7 @@ def on_screen(app):
     scene = json.loads(position["exact"] or parts["linreg_scene"].bytes.partition(b"\n")[2])
     stops = zip(scene["sliders"], position["values"], strict=True)
     at = [0 if position["exact"] else slider["values"].index(value) for slider, value in stops]
-    texts = [scene["verdict"], *(readout["texts"] for readout in scene["readouts"])]
+    texts = [scene["verdict"], *(text["texts"] for text in scene["readouts"] + scene["lines"])]
     arrays = [np.reshape(text["flat"], text["shape"][:-1]) for text in texts]
     shown = [str(array[tuple(at[: array.ndim])]) for array in arrays]
     return "\n".join([*shown, *(chart["caption"] for chart in scene["charts"])])
@@ -57,6 +58,13 @@ def test_the_guides_code_runs(capsys):
 def test_odd_tables_get_a_bootstrap_fan(name, method):
     app = run("Bias_and_variance", TABLES[name].encode(), scene="data", method=method)
     assert problems(app) == [] and "width is variance" in on_screen(app)
+
+
+def test_a_sample_of_a_large_table_is_labelled():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(5001, 3)), columns=list("aby"))
+    address = {"scene": "data", "method": "lwlr", "lwlr_from": "2", "lwlr_to": "2.05"}
+    app = run("Bias_and_variance", frame.to_parquet(), **address)
+    assert "a random 5,000 of the 5,001 training rows" in on_screen(app)
 
 
 def test_a_table_of_labels_is_told_why_it_has_no_fan():

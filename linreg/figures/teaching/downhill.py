@@ -12,7 +12,6 @@ from linreg.lessons import line
 
 STEPS = 30
 _ARRIVED = 1e-3  # share above the least RSS
-_OFF_CHART = 1e3  # browsers misdraw lines to far-off points
 
 
 def scene() -> Scene:
@@ -65,7 +64,8 @@ def _chart(title: str, runs: list[Descent], *, standardize: bool) -> Chart:
     tracks = np.full((len(runs), STEPS + 1, 2), np.nan)
     for track, run in zip(tracks, runs, strict=True):
         track[: len(run.track)] = run.track
-    tracks[np.abs(tracks).max(axis=2) > _OFF_CHART] = np.nan
+    # Once a track is far off the chart, its swings across it would only hide the rings.
+    tracks[:, 1:][np.abs(tracks[:, :-1]).max(axis=2) > 2 * reach] = np.nan
     add_marker(chart, bowl.bottom[0], bowl.bottom[1], name="Closed form", symbol="diamond")
     chart.line(tracks[..., 0], tracks[..., 1], color=FIT, width=2)
     chart.points(tracks[..., 0], tracks[..., 1], f"{STEPS} steps", FIT, opacity=1)

@@ -77,11 +77,12 @@ def add_contours(chart: Chart, rings: Floats) -> None:
 
 
 def add_named_curves(
-    chart: Chart, x: Floats, curves: Sequence[tuple[str, Floats, str, str, float]]
+    chart: Chart, x: Floats, curves: Sequence[tuple[str, Floats, str, str, float]], start: float
 ) -> None:
     """Draw (name, y, colour, dash, width) curves, each named where it has most room.
 
-    The chart's ranges must be given, and its y axis be linear.
+    Names keep clear of x = `start`, where the slider's marker begins. The chart's ranges must be
+    given, and its y axis be linear.
     """
     assert chart.x_range and chart.y_range
     (bottom, top), across = chart.y_range, np.linspace(0, 1, 101)
@@ -93,6 +94,7 @@ def add_named_curves(
     # Upright strokes join the samples, so that no label lies across a steep curve.
     between = np.linspace(heights[:, :-1].clip(-1, 2), heights[:, 1:].clip(-1, 2), 8, axis=-1)
     obstacles = [(np.repeat(across[:-1], 8), curve.ravel()) for curve in between]
+    obstacles.append((np.full_like(across, np.interp(start, places, across)), across))
     for own, (name, y, color, dash, width) in enumerate(curves):
         chart.line(x, y, name, color, dash=dash, width=width, legend=False)
         half = _LETTER * len(name) / 2

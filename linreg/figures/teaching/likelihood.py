@@ -17,6 +17,7 @@ from linreg.figures.text import number, numbers
 from linreg.lessons import line
 
 SIGMA = 0.5
+_START = 0.2
 _BELL_WIDTH = 0.55  # units of x for a unit of density
 
 
@@ -40,7 +41,7 @@ def scene() -> Scene:
     curves = Chart("Two scores, one answer", "Slope", "RSS and log-likelihood", caption)
     curves.height, curves.x_range, curves.y_range = HEIGHT, (slopes[0], slopes[-1]), (-27, 14)
     named = [("RSS", rss, FIT, "solid", 3), ("Log-likelihood", likelihood, INK, "dash", 3)]
-    add_named_curves(curves, slopes, named)
+    add_named_curves(curves, slopes, named, _START)
     add_marker(curves, slopes, rss, FIT)
     add_marker(curves, slopes, likelihood, symbol="diamond")
     curves.rule(slopes, color=SLATE)
@@ -54,7 +55,7 @@ def scene() -> Scene:
     ]
     return Scene(
         [bells, curves],
-        [Slider("tilt", "Slope w", slopes, 0.2, marks={"Most likely": likeliest})],
+        [Slider("tilt", "Slope w", slopes, _START, marks={"Most likely": likeliest})],
         [Text("RSS", numbers(rss), FIT), Text("Log-likelihood", numbers(likelihood), INK)],
         verdicts,
     )

@@ -10,6 +10,7 @@ from linreg.figures.teaching.drawing import HEIGHT, add_data, add_marker, add_na
 from linreg.figures.text import number, numbers
 from linreg.lessons import line
 
+_START = 5
 _POWERS = {1: (INK, "dash"), 2: (FIT, "solid"), 3: (SAND, "dot"), 4: (BROWN, "solid")}
 
 
@@ -33,7 +34,7 @@ def scene() -> Scene:
         named.append((name, found[:, 1], color, dash, width))
         readouts.append(Text(f"Slope, power {power}", numbers(found[:, 1], 3), color))
     add_marker(fits, line.X[line.OUTLIER], samples[:, line.OUTLIER], TRAINING, symbol="diamond")
-    add_named_curves(pull, shifts, named)
+    add_named_curves(pull, shifts, named, _START)
     pull.rule(shifts, color=SLATE)
 
     def verdict(moves: np.ndarray) -> str:
@@ -46,6 +47,6 @@ def scene() -> Scene:
             f"{most + 1}, and {little} under power {least + 1}."
         )
 
-    slider = Slider("outlier", "Raise one point by", shifts, 5)
+    slider = Slider("outlier", "Raise one point by", shifts, _START)
     moves = np.round(np.abs(slopes - slopes[:, :1]).T, 6)
     return Scene([fits, pull], [slider], readouts, [verdict(row) for row in moves])

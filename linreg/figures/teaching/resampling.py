@@ -17,19 +17,16 @@ _MOST_POINTS = 2000
 _NO_SLIDER = "Least squares has nothing to slide. Polynomial terms, in the sidebar, make it supple."
 
 
-def scene(model: Model, whole: tuple[Survey, Fan], at: tuple[Survey, Fan]) -> Scene:
-    """`at` is `whole`, or the results at one typed value."""
-    (survey, fan), sliding, total = at, bool(model.method.parameter), len(model.problem.y_train)
+def scene(model: Model, total: int, whole: tuple[Survey, Fan], at: tuple[Survey, Fan]) -> Scene:
+    """The model may have a sample of `total` rows. `at` is `whole`, or one typed value."""
+    (survey, fan), sliding, rows = at, bool(model.method.parameter), len(model.problem.y_train)
     shown = slice(None) if sliding else 0
     count = fan.refits.shape[1]
+    title = f"Variance, not bias: {count} bootstrap fits"
+    if rows < total:
+        title += f" to a sample of {rows:,} rows"
     caption = "The fan's width is variance. Its curves may all miss the truth in the same way."
-    chart = scatter(
-        model.problem,
-        fan.feature,
-        f"Variance, not bias: {count} bootstrap fits",
-        caption,
-        _MOST_POINTS,
-    )
+    chart = scatter(model.problem, fan.feature, title, caption, _MOST_POINTS)
     chart.height = HEIGHT - 20
     across = joined(np.tile(fan.x, (count, 1)))
     chart.line(across, joined(fan.refits[shown]), "", FIT, width=1, opacity=0.45)
@@ -38,19 +35,14 @@ def scene(model: Model, whole: tuple[Survey, Fan], at: tuple[Survey, Fan]) -> Sc
     caption = "Each refit, less the fit to the rows as they are."
     close = Chart("The fan, magnified", fan.feature, "Refit − fit", caption, chart.x_range)
     usual = np.abs(whole[1].departures[np.nanargmin(whole[0].validation.mse)])
-    reach = 2 * np.quantile(usual, 0.95)
+    reach = min(2 * np.quantile(usual, 0.95), np.ptp(whole[0].train.actual) / 2)
     close.height, close.y_range = chart.height, span([-reach, reach])
     close.line(across, joined(fan.departures[shown]), color=FIT, width=1, opacity=0.6)
 
-    lines = []
-    if fan.rows < total:
-        sample = (
-            f"These curves use a random {fan.rows:,} of the {total:,} training rows, "
-            "so their fan is wider than that of fits to all."
-        )
-        lines.append(Text("Sample", sample))
-    if survey.train.scored < total:
-        lines.append(Text("Errors", f"Scored on a random {survey.train.scored:,} rows."))
+    sample = (
+        f"Everything here uses a random {rows:,} of the {total:,} training rows. Fits to all of "
+        "them would vary less, and could afford to bend more."
+    )
     return Scene(
         [chart, close, _spread(model, *whole, at)] if sliding else [chart, close],
         summary.sliders(model, whole[0]),
@@ -60,14 +52,14 @@ def scene(model: Model, whole: tuple[Survey, Fan], at: tuple[Survey, Fan]) -> Sc
             Text("Cross-validated RMSE", numbers(survey.validation.rmse[shown]), AMBER),
         ],
         summary.verdicts(model, whole[0], survey) if sliding else _NO_SLIDER,
-        lines,
+        [Text("Sample", sample)] if rows < total else [],
         columns=(5, 4, 4),
     )
 
 
 def _spread(model: Model, survey: Survey, fan: Fan, at: tuple[Survey, Fan]) -> Chart:
     caption = (
-        "A thin fan need not be a good fit. Where it narrows while the cross-validated error rises, "
+        "A thin fan can be a bad fit. Where it narrows while the cross-validated error rises, "
         "bias is growing unseen."
     )
     chart = Chart(
@@ -78,7 +70,7 @@ def _spread(model: Model, survey: Survey, fan: Fan, at: tuple[Survey, Fan]) -> C
     chart.log_x, chart.y_range = True, (-0.03 * top, top)
     chart.x_range = span(fan.values, log=True, pad=0.02)
     curves = [("Error", error, AMBER, "solid", 3.5), ("Spread", fan.spread, FIT, "dash", 3)]
-    add_named_curves(chart, fan.values, curves)
+    add_named_curves(chart, fan.values, curves, survey.validation.best)
     add_marker(chart, at[1].values, np.minimum(at[0].validation.rmse, top), AMBER)
     add_marker(chart, at[1].values, np.minimum(at[1].spread, top), FIT, symbol="diamond")
     chart.rule(at[1].values, color=SLATE)

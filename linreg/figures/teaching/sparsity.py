@@ -42,7 +42,7 @@ def scene(experiment: SparseExperiment) -> Scene:
         ("Ridge", ridge.test_error, RIDGE, "dash", 3.5),
         ("Noise", np.full(len(counts), experiment.noise**2), SLATE, "solid", 1.5),
     ]
-    add_named_curves(errors, counts, curves)
+    add_named_curves(errors, counts, curves, counts[2])
     add_marker(errors, counts, ridge.test_error, RIDGE)
     add_marker(errors, counts, lasso.test_error, LASSO, symbol="diamond")
     errors.rule(counts, color=SLATE)

@@ -91,7 +91,7 @@ def _parts(whole: Decomposition, at: Decomposition, axis: str) -> Chart:
         ("Bias²", whole.bias2, INK, "dash", 2.5),
         ("Variance", whole.variance, FIT, "solid", 2.5),
     ]
-    add_named_curves(chart, whole.values, curves)
+    add_named_curves(chart, whole.values, curves, whole.best)
     add_marker(chart, at.values, np.minimum(at.test_error, top), HELD_OUT)
     chart.rule(at.values, color=SLATE)
     return chart
