@@ -162,7 +162,8 @@ class Plot {
 
   remove() {
     this.resizer.disconnect();
-    Plotly.purge(this.graph);
+    // A drawing that has just begun finishes first: Plotly throws if it is purged midway.
+    setTimeout(() => Plotly.purge(this.graph));
     this.box.remove();
   }
 }
