@@ -106,7 +106,9 @@ class Plot {
   prepare(chart) {
     this.title.textContent = chart.title;
     this.caption.textContent = chart.caption;
-    this.stage.style.height = `${chart.layout.height}px`;
+    // Heights are given for a laptop; a projector has room for more.
+    const room = Math.min(innerHeight / 720, innerWidth / 1366, 1.5);
+    this.stage.style.height = `${Math.round(chart.layout.height * Math.max(room, 1))}px`;
     this.moving = [];
     this.rest();
   }
@@ -115,7 +117,9 @@ class Plot {
     this.moving = chart.traces.flatMap((trace, i) => (moves(trace) ? [i] : []));
     // The stylesheet hides moving traces by this id.
     const data = traces.map((trace, i) => ({ ...trace, uid: `${this.moving.includes(i) ? "moving" : "still"}${i}` }));
-    Plotly.react(this.graph, data, { ...chart.layout, width: this.stage.clientWidth }, CONFIG);
+    const { fontSize, fontFamily } = getComputedStyle(this.box), { clientWidth: width, clientHeight: height } = this.stage;
+    const font = { ...chart.layout.font, size: Math.round(0.9 * parseFloat(fontSize)), family: fontFamily };
+    Plotly.react(this.graph, data, { ...chart.layout, width, height, font }, CONFIG);
   }
 
   paint(traceAt) {
