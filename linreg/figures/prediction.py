@@ -19,7 +19,7 @@ from linreg.overview import histogram
 from linreg.problem import Problem
 
 _MOST_INTERVALS = 60
-_HEIGHT = 320
+_HEIGHT = 360
 
 
 def prediction_scene(model: Model, rows: NewRows, total: int, whole: Frames, at: Frames) -> Scene:
@@ -38,7 +38,8 @@ def prediction_scene(model: Model, rows: NewRows, total: int, whole: Frames, at:
     settled = sweep[np.nanargmin(whole.survey.validation.mse)]
     name = "New rows" + (f" (sample of {len(rows.X):,})" if len(rows.X) < total else "")
 
-    bars, caption = histogram(problem.y_train), "A prediction far from the bars is an unusual one."
+    bars = histogram(problem.y_train)
+    caption = "Diamonds rise in row order. One far from the bars is an unusual prediction."
     spread = Chart("Where the predictions fall", problem.target, "Training rows", caption)
     spread.x_range = span(bars.edges, settled)
     add_bars(spread, bars, "Training rows", TRAINING, 0.4)

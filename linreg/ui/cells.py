@@ -17,6 +17,12 @@ def column_key(place: int, name: object) -> str:
     return f"{place} {shorten(str(name), _LONGEST_NAME)}"
 
 
+def sparse_width(texts: list[str]) -> int | None:
+    """Pixels for a column that is often blank, whose few texts Streamlit would cut short."""
+    longest = max(map(len, texts), default=0)
+    return min(20 + 6 * longest, 420) if longest > 16 and "" in texts else None
+
+
 def show_cells(frame: pd.DataFrame, rounded: int = 0, rows_in_view: int = 7) -> None:
     """The first rows and columns, under the frame's row numbers. Missing cells are blank.
 
@@ -29,7 +35,9 @@ def show_cells(frame: pd.DataFrame, rounded: int = 0, rows_in_view: int = 7) -> 
         numeric = column.dtype.kind in "iuf"
         texts[key := column_key(place, name)] = _texts(column, place < rounded)
         config[key] = st.column_config.TextColumn(
-            shorten(str(name), _LONGEST_NAME), alignment="right" if numeric else "left"
+            shorten(str(name), _LONGEST_NAME),
+            alignment="right" if numeric else "left",
+            width=None if numeric else sparse_width(texts[key]),
         )
     height = _ROW_HEIGHT * (min(len(part), rows_in_view) + 1) + 3
     st.dataframe(pd.DataFrame(texts, part.index), column_config=config, height=height)

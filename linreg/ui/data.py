@@ -32,10 +32,12 @@ def paste_box() -> None:
         if (text := st.session_state["pasted"]).strip():
             sources.offer(_PASTED, text.encode(errors="replace"))
 
-    popover = st.popover("Paste cells", icon=":material/content_paste:")
-    with popover, st.form("paste", border=False, width=420):
-        st.text_area("Cells copied from a spreadsheet, with their names", key="pasted", height=180)
-        st.form_submit_button("Use these cells", on_click=take, type="primary")
+    with st.popover("Paste or upload", icon=":material/content_paste:"):
+        with st.form("paste", border=False, width=420):
+            label = "Cells copied from a spreadsheet, with their names"
+            st.text_area(label, key="pasted", height=180)
+            st.form_submit_button("Use these cells", on_click=take, type="primary")
+        sources.uploader("data")  # on a phone the sidebar's is out of sight
 
 
 def retry_refused() -> None:

@@ -16,7 +16,7 @@ from linreg.figures.text import shorten
 from linreg.limits import limits
 from linreg.new_rows import NewRows, match_rows, read_new_rows
 from linreg.tables import Table
-from linreg.tables.notes import counted, listing, quoted
+from linreg.tables.notes import listing, quoted
 from linreg.ui.cells import column_key
 from linreg.ui.page import Waiting
 from linreg.ui.reading import reading_controls, show_notes
@@ -25,7 +25,7 @@ from linreg.ui.settings import parse_number
 from linreg.ui.sidebar import Workspace
 from linreg.ui.source import File
 
-_MOST_TYPED_COLUMNS = 200
+_MOST_TYPED_COLUMNS, _MOST_LISTED_LABELS = 200, 1000
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def typed_rows(workspace: Workspace) -> Request:
         column_key(place, name): st.column_config.SelectboxColumn(
             shorten(name, 80), options=labels[name]
         )
-        if name in labels
+        if 0 < len(labels.get(name, ())) <= _MOST_LISTED_LABELS
         else st.column_config.TextColumn(shorten(name, 80))
         for place, name in enumerate(problem.features)
     }
@@ -118,14 +118,10 @@ def _how_it_was_read(
     expanded: bool,
 ) -> None:
     label = f"How {plain(shorten(file.name, 60))} was read"
-    if table:
-        label += f": {counted(len(table.frame), 'row')}, {counted(len(table.notes), 'note')}"
-        if not (table.options.encoding or "utf").startswith("utf"):
-            label += f", encoding {plain(table.options.encoding)}"
     with st.expander(label, expanded=expanded):
         reading_controls("new", file, table, options, then)
-        if table:
-            show_notes(table)
+    if table:
+        show_notes(table)
 
 
 def _starting_row(workspace: Workspace) -> tuple[pd.DataFrame, dict[str, list[str]]]:

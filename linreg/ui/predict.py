@@ -25,6 +25,7 @@ _MARKS = {"outside_range": "outside the training range", "unsupported": "with to
 _MOST_DRAWN = 200
 # Where each prediction costs a pass over the training rows, more than this waits for a click.
 _STEPS_AT_ONCE, _FEWEST_AT_ONCE = 10**8, 50
+_MOST_STEPS = 2 * 10**10
 
 
 def choose_way() -> str:
@@ -62,11 +63,18 @@ def answer(choice: Choice, request: Request, value: float, level: float) -> pd.D
     marks = {name: int(table[name].sum()) for name in _MARKS if name in table}
     noted = table["note"] != ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(plain(_summary(choice, table, marks, level)))
+        st.markdown(plain(_summary(choice, table, marks, level, total)))
         only_noted = (
             count > 10 and noted.any() and widgets.toggle("noted", "Only rows with a note", False)
         )
-        if count < total:
+        if count < total and total > (
+            most := max(_MOST_STEPS // model.steps_per_prediction, count)
+        ):
+            st.warning(
+                f"From this many training rows and terms, {model.method.label} predicts at most "
+                f"{most:,} rows at a time. Split the file, or choose another method."
+            )
+        elif count < total:
             label = f"Predict all {total:,} rows"
             st.button(label, on_click=st.session_state.update, kwargs={"predict_all": job.key})
         else:
@@ -105,7 +113,9 @@ def code(choice: Choice, request: Request, value: float, level: float) -> None:
     show_code(choice.workspace, [*body, "print(predictions.to_string(max_rows=60))"])
 
 
-def _summary(choice: Choice, table: pd.DataFrame, marks: dict[str, int], level: float) -> str:
+def _summary(
+    choice: Choice, table: pd.DataFrame, marks: dict[str, int], level: float, total: int
+) -> str:
     problem, first = choice.model.problem, table.iloc[0]
     target, failed = shorten(problem.original_target, 60), int(table["prediction"].isna().sum())
     if len(table) == 1 and not failed:
@@ -114,7 +124,8 @@ def _summary(choice: Choice, table: pd.DataFrame, marks: dict[str, int], level: 
             low, high = (number(first[f"prediction_{end}"], 5) for end in ("low", "high"))
             sentence += f"; {level:.0%} of such rows should lie between {low} and {high}"
         return sentence + "."
-    parts = [f"Predicted {target} for {len(table) - failed:,} of {counted(len(table), 'row')}"]
+    rows = "the first " * (len(table) < total) + counted(len(table), "row")
+    parts = [f"Predicted {target} for {len(table) - failed:,} of {rows}"]
     parts += [f"{count:,} {_MARKS[name]}" for name, count in marks.items() if count]
     return "; ".join(parts) + "."
 

@@ -86,7 +86,7 @@ def reading_controls(
             sheets = table.sheets if table else _sheets(file)
             select("sheet", "Sheet", {name: name for name in sheets}, 220)
         if kind == "text":
-            select("encoding", "Encoding", _ENCODINGS, 230)
+            select("encoding", "Encoding", _ENCODINGS, 205)
             select("separator", "Separator", _SEPARATORS, 185)
         select("decimal", "Decimal mark", _DECIMALS, 170)
         if kind != "parquet":

@@ -7,6 +7,7 @@ from linreg.figures.text import number, shorten
 from linreg.tables import summarize
 from linreg.tables.summary import kind_of
 from linreg.ui import settings
+from linreg.ui.cells import sparse_width
 from linreg.ui.run import plain
 from linreg.ui.sidebar import chosen_columns, forget_fit_settings, put_features, suggested_roles
 from linreg.ui.source import Source
@@ -88,9 +89,10 @@ def role_table(source: Source, names: list[str]) -> None:
         label: st.column_config.TextColumn(alignment="right") for label in _STATISTICS.values()
     }
     role = st.column_config.SelectboxColumn(options=_ROLES, required=True, width=100)
+    why_not = st.column_config.TextColumn(width=sparse_width(list(table["Left out by default"])))
     st.data_editor(
         table.loc[:, (table != "").any()],
-        column_config={"Role": role, **right},
+        column_config={"Role": role, "Left out by default": why_not, **right},
         disabled=[label for label in table if label != "Role"],
         hide_index=True,
         height="content",

@@ -103,3 +103,12 @@ def test_predict_a_second_file(folder):
     assert made.prediction.isna().sum() == 2
     ends = [f"{kind}_{end}" for kind in ("prediction", "confidence") for end in ("low", "high")]
     close(shown.iloc[:, :5], made[["prediction", *ends]], 6)
+
+
+def test_the_manuals_example(capsys):
+    manual = (ROOT / "docs" / "analysis.md").read_text(encoding="utf-8")
+    made = {}
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], made)
+    assert made["comparison"].verdict in capsys.readouterr().out
+    predictions = made["linreg"].predict_rows(made["data"], made["fit"], made["new"]).prediction
+    assert predictions.isna().tolist() == [False, True]

@@ -38,6 +38,16 @@ def upload_new_rows(visitor, name, data):
     visitor.settle()
 
 
+def open_cell(visitor, key, x, row):
+    grid = visitor.page.locator(f"[class*=st-key-{key}]")
+    cells, position = grid.locator(".dvn-scroller"), {"x": x, "y": 52 + 35 * row}
+    cells.hover(position=position)  # the grid ignores a click that comes with no approach
+    visitor.settle()
+    cells.click(position=position, delay=80)
+    expect(grid.locator("td[aria-selected=true]")).to_be_focused()
+    visitor.page.keyboard.press("Enter")
+
+
 def test_names_and_labels_stay_text_on_every_page_and_in_every_file(new_visitor):
     visitor, outside = new_visitor(viewport={"width": 2200, "height": 2600}), []
 
@@ -113,9 +123,7 @@ def test_from_a_corrected_file_to_typed_predictions(new_visitor):
     page.get_by_role("option", name="~").click()
     expect(page.get_by_text("80 rows, 3 columns")).to_be_visible()
 
-    visitor.settle().page.locator("[class*=st-key-roles] canvas").first.focus()
-    for key in ("Control+Home", "ArrowRight", "ArrowDown", "Enter"):
-        page.keyboard.press(key, delay=100)
+    open_cell(visitor.settle(), "roles", x=200, row=1)
     page.get_by_role("option", name="category").click()
     assert visitor.settle().address()["categories"] == ["floor"]
 
@@ -124,8 +132,7 @@ def test_from_a_corrected_file_to_typed_predictions(new_visitor):
     page.get_by_role("button", name="Predict with").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Predict")
     visitor.settle().page.get_by_role("radio", name="Least squares").click()
-    cells = visitor.settle().page.locator("[class*=st-key-typed] .dvn-scroller")
-    cells.dblclick(position={"x": 100, "y": 52}, delay=60)
+    open_cell(visitor.settle(), "typed", x=100, row=0)
     page.locator("textarea.gdg-input").fill("12,5")
     page.keyboard.press("Enter")
     visitor.settle().go("Data").go("Predict")
