@@ -53,14 +53,13 @@ def read_new_rows(
     file was read, which settles 1,200 where this file does not.
     """
     labelled = [name for name in problem.features if _is_category(problem.X_train[name])]
-    # A file with no numbers is refused unless its kinds are given.
-    only_labels = {"categories": labelled} if labelled == problem.features else {}
     try:
         table = read_table(data, **options)
     except LinregError:
-        if not only_labels:
+        if not labelled:
             raise
-        options.update(only_labels)
+        # A file with no numbers is refused unless its kinds are given.
+        options["categories"] = labelled
         table = read_table(data, **options)
     _check_unnamed_columns(table, problem)
 

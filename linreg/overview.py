@@ -29,7 +29,8 @@ def histogram(column: pd.Series) -> Histogram:
     """Missing cells are not counted. Dates are counted by year, month or day."""
     if column.dtype.kind in "iuf":
         values = column.to_numpy(float, na_value=np.nan)
-        edges = _edges(values := values[np.isfinite(values)])
+        values = values[np.isfinite(values)]
+        edges = _edges(values)
         return Histogram(np.histogram(values, edges)[0], edges)
     if column.dtype.kind == "M":
         dates = column.dropna().dt.tz_localize(None).to_numpy()
@@ -45,11 +46,10 @@ def histogram(column: pd.Series) -> Histogram:
 def _labelled(counts: pd.Series, most: int) -> Histogram:
     labels, heights = [str(label) for label in counts.index[:most]], counts.iloc[:most].tolist()
     if len(counts) > most:
-        labels[-1], heights[-1] = (
-            f"{len(counts) - most + 1:,} others",
-            counts.iloc[most - 1 :].sum(),
-        )
-    return Histogram(np.array(heights, int), np.arange(len(labels) + 1) - 0.5, tuple(labels))
+        labels[-1] = f"{len(counts) - most + 1:,} others"
+        heights[-1] = counts.iloc[most - 1 :].sum()
+    edges = np.linspace(-0.5, len(labels) - 0.5, len(labels) + 1)
+    return Histogram(np.array(heights, int), edges, tuple(labels))
 
 
 def _edges(values: Floats) -> Floats:

@@ -62,6 +62,9 @@ def fold_chart(comparison: Comparison) -> Chart:
             ends = np.sqrt(np.maximum(cv.mse + cv.stderr * [-1, 1], 0))
             chart.line(ends, [place, place], entry.label, color, legend=False)
         _mark(chart, cv.rmse[0], place, entry)
+    errors = comparison.table()["CV RMSE"]
+    if errors.max() > 8 * errors.min() > 0:  # the baseline would squeeze the methods together
+        chart.log_x, chart.x_title = True, "RMSE (log scale)"
     return chart
 
 

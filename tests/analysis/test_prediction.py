@@ -115,6 +115,10 @@ def test_the_training_file_settles_only_a_doubtful_decimal_mark(text, trained_on
     assert from_file(text, Options(None, *trained_on))["Floor area"][1] == area
 
 
+def test_a_second_file_whose_only_number_is_missing():
+    assert from_file("zone,Floor area\nNorth,NA\n").note[1].endswith("Floor area is missing.")
+
+
 def test_missing_codes_apply():
     table = from_file("zone,Floor area\nNorth,-200\nNorth,2\n", missing=["-200"])
     assert table.note.tolist() == ["Not predicted: Floor area is missing.", ""]
