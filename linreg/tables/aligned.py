@@ -29,23 +29,19 @@ def aligned_to_tabs(data: bytes) -> bytes:
     if len(set(by_word)) > 1:
         if len(set(by_gap)) == 1 and by_gap[0] > 1:
             lines = pc.ascii_trim_whitespace(_lines(data))
-            return _text(pc.replace_substring_regex(lines, _WIDE_GAP, "\t"))
+            return joined(pc.replace_substring_regex(lines, _WIDE_GAP, "\t"), "\n")
         if cuts := _fixed_cuts(sample, by_word, by_gap):
-            return _text(_split_at(_lines(data), cuts))
+            return joined(_split_at(_lines(data), cuts), "\n")
     if b"#" in data:  # the # before a commented header is not a cell of its own
         data = re.sub(rb"(?m)^ *#[ \t]+", "#\xa0".encode(), data)
     end = end_of_quotes(data)
     lines = pc.ascii_trim_whitespace(_lines(data[:end]))
     quoted = pc.utf8_rtrim(pc.replace_substring_regex(lines, _SPACED_WORD, "\\1\t"), "\t")
-    return _text(quoted) + _split_plain_words(data[end:])
+    return joined(quoted, "\n") + _split_plain_words(data[end:])
 
 
 def _lines(data: bytes) -> pa.Array:
     return pc.split_pattern(pa.array([data], pa.string()), "\n").flatten()
-
-
-def _text(lines: pa.Array) -> bytes:
-    return bytes(joined(lines, "\n"))
 
 
 def _table_lines(lines: list[str]) -> list[str]:
@@ -80,6 +76,9 @@ def _fixed_cuts(sample: list[str], by_word: list[int], by_gap: list[int]) -> lis
     if any(_TWO_NUMBERS.fullmatch(line[a:b]) for line in sample for a, b in spans):
         return []
     likely = {Counter(by_word).most_common(1)[0][0], by_word[0], max(by_gap)}
+    # R and pandas print lines of one length, with no name above the row names.
+    if sample[0].startswith(" ") and len(set(map(len, sample))) == 1:
+        likely.add(by_word[0] + 1)
     return cuts.tolist() if len(cuts) + 1 in likely and len(cuts) + 1 >= max(by_gap) else []
 
 

@@ -28,6 +28,8 @@ UNIT = (
     r"|mpg|hp|rpm|psi|bar|pp[mb]|k?cal|min|sec|h|hrs?|hours?|days?|weeks?|months?|years?|yrs?)"
     r"[23²³]?(?:/[a-zA-Z]{1,3}[23²³]?)?)"
 )
+# A footnote's mark, or a statistical office's letter for provisional, estimated and so on.
+FLAG = r"(?: [bdepu]{1,3}| ?\*+| ?\[\w\])"
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = f"(?:{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 DATE = (
@@ -40,9 +42,11 @@ DATE = (
 _DIGITS = r"(?:\d+|\d{1,3}(?:[,. '’\xa0\u202f\u2009]\d{2,3})*[,. '’\xa0\u202f\u2009]\d{3})"
 _NUMBER = re.compile(
     rf"[-+−–(]?(?:{CURRENCY}\s*)?[-+−–(]?(?:{_DIGITS}(?:[.,]\d*)?|[.,]\d+)(?:[eEdD][-+−]?\d+)?"
-    rf"\)?(?:\s*(?:{CURRENCY}|{UNIT}))?[-)]?"
+    rf"\)?(?:\s*(?:{CURRENCY}|{UNIT}))?[-)]?{FLAG}?"
 )
-_NEAR_NUMBER = re.compile(r"(?:[<>≤≥~≈]=?\s*[-+]?[\d.,]+|[-+]?inf(?:inity)?)", re.IGNORECASE)
+_NEAR_NUMBER = re.compile(
+    r"(?i)[<>≤≥~≈]=?\s*[-+]?[\d.,]+|[-+]?inf(?:inity)?|bdl|< ?lo[dq]|: [a-z]{1,2}"
+)
 _DATE = re.compile(DATE)
 
 
@@ -85,6 +89,15 @@ def among(cells: pa.Array, texts: frozenset[str]) -> Bools:
 
 def blanked(cells: pa.Array, where: Bools) -> pa.Array:
     return pc.if_else(where, pa.scalar(None, cells.type), cells) if where.any() else cells
+
+
+def cast_all(cells: pa.Array, kind: pa.DataType) -> Any:
+    """The values, or None unless Arrow can read every cell as that kind."""
+    try:
+        cells[:20].cast(kind)  # a failing cast is slow, so text should fail early
+        return cells.cast(kind).to_numpy(zero_copy_only=False, writable=True)
+    except pa.ArrowInvalid:
+        return None
 
 
 def spread(count: int, most: int) -> np.ndarray:

@@ -18,7 +18,6 @@ from linreg.tables.numerals import MARKS, doubtful_example, plain_numbers, read_
 Kind = Literal["number", "category"]
 _SAMPLE_CELLS = 500
 _FEW_LABELS = 12
-_NO_NUMBER = pa.array(sorted(MISSING_VALUES))
 
 
 @dataclass
@@ -38,20 +37,16 @@ class ColumnReader:
 
     def read(self, cells: pa.Array, name: str, kind: Kind | None) -> Any:
         if pa.types.is_floating(cells.type):
-            values = cells.to_numpy(zero_copy_only=False, writable=True)
+            stored = cells.to_numpy(zero_copy_only=False, writable=True)
             if kind != "category":
-                return self._numbers(values, cells, np.isinf(values), name)
-            cells = blanked(cells, ~np.isfinite(values))
+                return self._numbers(stored, cells, np.isinf(stored), name)
+            cells = blanked(cells, ~np.isfinite(stored))
         if pa.types.is_timestamp(cells.type) and kind is None:
             return cells.to_numpy(zero_copy_only=False, writable=True)
         cells = cells.cast(pa.string())
         if self.missing:
-            declared = among(cells, frozenset(self.missing))
-            self._note_declared(declared, name)
-            cells = blanked(cells, declared)
-        if kind == "category":
-            return self._labels(cells, name)
-        values = self._as_values(cells, name, forced=kind == "number")
+            cells = blanked(cells, self._declared(among(cells, frozenset(self.missing)), name))
+        values = None if kind == "category" else self._as_values(cells, name, kind == "number")
         if values is None:
             return self._labels(cells, name)
         if not kind and values.dtype.kind == "f" and (dates := numbered_dates(values, name)):
@@ -61,26 +56,23 @@ class ColumnReader:
 
     def _as_values(self, cells: pa.Array, name: str, forced: bool) -> np.ndarray | None:
         """The column as numbers or dates, or None if it holds labels."""
-        values, remarks = plain_numbers(cells, self.decimal), {}
-        absent = np.zeros(len(cells), bool)
+        values, remarks = plain_numbers(cells, self.decimal), dict[str, str]()
+        absent = unread = np.zeros(len(cells), bool)
         written = cells
         if values is None:
-            absent = mask(pc.is_in(pc.ascii_lower(cells), _NO_NUMBER))
+            absent = among(pc.ascii_lower(cells), MISSING_VALUES)
             cells = blanked(cells, absent)
             known = cells.drop_null()
             sample = known.take(spread(len(known), _SAMPLE_CELLS))
             if not forced and not matches(sample, "[0-9０-９]").any():
                 only_missing = (among(written, MISSING) | mask(written.is_null())).all()
                 return np.full(len(cells), np.nan) if only_missing else None
-            if not forced and not self._may_be_numbers(sample):
+            if not forced and np.isnan(read_numbers(sample, self.decimal).values).mean() > 0.8:
                 return self._dates(cells, sample, name)
-            numbers = read_numbers(cells, self.decimal)
-            values, remarks = numbers.values, numbers.remarks
+            values, remarks = read_numbers(cells, self.decimal)
             unread = np.isnan(values) & mask(cells.is_valid())
             if not forced and not _mostly_values(cells, unread):
                 return None
-        else:
-            unread = absent
         if not forced and self._are_codes(cells, values, name):
             return None
         for remark, example in remarks.items():
@@ -93,15 +85,10 @@ class ColumnReader:
             self.notes.about(name, f"{listing(codes)} meant missing")
         return self._numbers(values, cells, unread | np.isinf(values), name)
 
-    def _may_be_numbers(self, sample: pa.Array) -> bool:
-        return bool(np.mean(~np.isnan(read_numbers(sample, self.decimal).values)) >= 0.2)
-
     def _numbers(self, values: Floats, cells: pa.Array, stray: Bools, name: str) -> Floats:
         self._record_strays(cells, stray, name)
         if self.missing:
-            declared = np.isin(values, self._missing_numbers)
-            self._note_declared(declared, name)
-            stray = stray | declared
+            stray = stray | self._declared(np.isin(values, self._missing_numbers), name)
         values[stray] = np.nan
         return values
 
@@ -123,8 +110,7 @@ class ColumnReader:
     def _labels(self, cells: pa.Array, name: str) -> pd.Categorical:
         if not np.isnan(self._missing_numbers).all():
             declared = np.isin(read_numbers(cells, self.decimal).values, self._missing_numbers)
-            self._note_declared(declared, name)
-            cells = blanked(cells, declared)
+            cells = blanked(cells, self._declared(declared, name))
         return read_labels(cells, name, self.notes)
 
     def _are_codes(self, cells: pa.Array, values: Floats, name: str) -> bool:
@@ -147,9 +133,10 @@ class ColumnReader:
             self.notes.about(name, "whole numbers were rounded to about 16 digits")
         return False
 
-    def _note_declared(self, declared: Bools, name: str) -> None:
+    def _declared(self, declared: Bools, name: str) -> Bools:
         if declared.any():
             self.notes.about(name, f"{listing(self.missing)} meant missing, as you asked")
+        return declared
 
     def _record_strays(self, cells: pa.Array, stray: Bools, name: str) -> None:
         if stray.any():
@@ -167,6 +154,5 @@ def _mostly_values(cells: pa.Array, unread: Bools) -> bool:
         return False
     if strays <= max(0.05 * total, 1):
         return True
-    if matches(cells.filter(unread), r"^[<>≤≥]=? ?[-\d.,]+$").all():
-        return len(cells.unique()) > min(_FEW_LABELS, total / 2)
-    return 2 * strays <= total and len(cells.unique()) > min(_FEW_LABELS, total / 2)
+    censored = matches(cells.filter(unread), r"^[<>≤≥]=? ?[-\d.,]+$").all()
+    return (censored or 2 * strays <= total) and len(cells.unique()) > min(_FEW_LABELS, total / 2)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linreg.arrays import Floats
-from linreg.tables.cells import DATE, MONTHS, mask, matches
+from linreg.tables.cells import DATE, MONTHS, cast_all, mask, matches
 
 _NO_DATE = np.datetime64("NaT", "us")
 _DAY_ZERO = np.datetime64("1899-12-30", "us")
@@ -23,13 +23,8 @@ class Dates:
 
 
 def read_dates(cells: pa.Array) -> Dates:
-    try:
-        cells[:20].cast(pa.timestamp("us"))  # a failing cast is slow, so fail early
-        return Dates(
-            cells.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False, writable=True), []
-        )
-    except pa.ArrowInvalid:
-        pass
+    if (values := cast_all(cells, pa.timestamp("us"))) is not None:
+        return Dates(values, [])
     encoded = cells.dictionary_encode()
     dates = _spelled_dates(
         pc.replace_substring_regex(encoded.dictionary, _YEAR_AND_MONTH, r"\1-\2-01")

@@ -6,7 +6,7 @@ import io
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 
 import chardet
 import pyarrow as pa
@@ -52,10 +52,10 @@ def read_text(
     data = _checked_quotes(data, mark)
     ended = data.endswith(b"\n")
     # Counting first spares splitting a huge line only to refuse it.
-    check_shape(0, re.sub(rb'"[^"]*"', b"", _first_line(data)).count(mark.encode()) + 1)
-    grid = split_cells(
-        data if ended else data + b"\n", mark, _usual_width(_rows(_sample(data), mark))
-    )
+    first_line = data[:_SAMPLE_BYTES].lstrip(b"\n").partition(b"\n")[0]
+    check_shape(0, re.sub(rb'"[^"]*"', b"", first_line).count(mark.encode()) + 1)
+    width = _usual_width(_rows(_sample(data), mark))
+    grid = split_cells(data if ended else data + b"\n", mark, width)
     if b'"' in data and len(grid.lengths) < data.count(b"\n") + (not ended):
         notes.add("Some quoted cells run over several lines; each was read as one cell.")
     if not ended:
@@ -80,8 +80,7 @@ def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 def _plain_lines(data: bytes) -> bytes:
     """The text with \\n for each line end, and without control characters."""
     data = data.removeprefix(codecs.BOM_UTF8)
-    if b"\x1b" in data:
-        data = re.sub(rb"\x1b\[[\d;]*m", b"", data)
+    data = re.sub(rb"\x1b\[[\d;]*m", b"", data)  # a terminal's colours
     plain = data.translate(None, _CONTROLS)
     if len(data) - len(plain) > max(len(data) // 20, 3):
         raise LinregError("The file is binary, or text in another encoding.")
@@ -90,10 +89,6 @@ def _plain_lines(data: bytes) -> bytes:
     if _MARKUP.match(plain):
         raise LinregError("The file is HTML, XML or JSON. Save the table as CSV or .xlsx.")
     return plain.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in plain else plain
-
-
-def _first_line(data: bytes) -> bytes:
-    return data[:_SAMPLE_BYTES].lstrip(b"\n").partition(b"\n")[0]
 
 
 def _sample(data: bytes) -> str:
@@ -124,6 +119,11 @@ def _usual_width(rows: list[list[str]]) -> int:
 def _guess_separator(sample: str) -> str:
     splits = {separator: _rows(sample, separator) for separator in _SEPARATORS}
     best = max(splits, key=lambda separator: _score(splits[separator]))
+    # A title of as many words as there are columns must not outvote names set apart by tabs.
+    tabbed = list(dropwhile(lambda row: len(row) == 1, splits["\t"]))
+    alike = set(map(len, tabbed)) == {_usual_width(splits[best])}
+    if best == WHITESPACE and alike and not _has_value(tabbed[0]):
+        return "\t"
     if _score(splits[best]) and not _is_one_column(sample, splits[best]):
         return best
     unused = (mark for mark in ",\t;|" if all(len(row) == 1 for row in splits[mark]))
@@ -131,11 +131,13 @@ def _guess_separator(sample: str) -> str:
 
 
 def _is_one_column(sample: str, rows: list[list[str]]) -> bool:
-    """Under a single name, 1,5 and 1,200 are numbers and not pairs of cells."""
+    """Under a single name or beside 850, 1,5 and 1,200 are numbers and not pairs of cells."""
     lines = (line.strip(' "') for line in sample.split("\n")[:_SAMPLE_ROWS] if line.strip())
     name, *values = lines
     named = len(rows[0]) == 1 and look(name) is Look.TEXT and not name.startswith("#")
-    return named and all(look(value) is not Look.TEXT for value in values)
+    bare = all(re.fullmatch(r"-?[\d,.]+", value) for value in [name, *values])
+    ragged = bare and any(value.isdigit() for value in [name, *values[:-1]])
+    return (named or ragged) and all(look(value) is not Look.TEXT for value in values)
 
 
 def _score(rows: list[list[str]]) -> float:

@@ -1,7 +1,5 @@
 """The apostrophe that keeps a spreadsheet from running text as a formula, put on and taken off."""
 
-import re
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -22,7 +20,3 @@ def guard(texts: pa.Array) -> pa.Array:
 
 def unguard(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(texts, _GUARDED, r"\1\2")
-
-
-def unguard_name(name: str) -> str:
-    return re.sub(_GUARDED, r"\1\2", name)

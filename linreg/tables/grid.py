@@ -1,7 +1,6 @@
 """Delimited UTF-8 to a rectangle of text cells, with rows of any length kept in their places."""
 
 from array import array
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +28,7 @@ class Grid:
     columns: list[pa.Array]
     lengths: NDArray[np.int16]  # the cells written in each row, empty ones included
     filled: NDArray[np.int16]  # the cells of each row that hold something
+    quoted: bool  # whether a line near the top ends with a quote and the next starts with one
 
     def rows(self, positions: Any, width: int | None = None) -> list[list[str]]:
         index = pa.array(positions, pa.int64())
@@ -56,7 +56,7 @@ class _OddRows:
         self.lengths.append(row.actual_columns)
         return "skip"
 
-    def padded(self, separator: str, width: int) -> pa.Buffer:
+    def padded(self, separator: str, width: int) -> bytes:
         buffers = pa.py_buffer(self.ends), pa.py_buffer(self.text)
         lines = pa.LargeStringArray.from_buffers(len(self.lengths), *buffers).cast(pa.string())
         padding = pc.binary_repeat(separator, width - np.asarray(self.lengths))
@@ -69,8 +69,9 @@ def end_of_quotes(data: bytes) -> int:
     return 0 if last < 0 else max(data.find(b"\n", last), 0) or len(data)
 
 
-def joined(texts: pa.Array, between: str) -> pa.Buffer:
-    return pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), between)[0].as_buffer()
+def joined(texts: pa.Array, between: str) -> bytes:
+    whole = pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), between)
+    return bytes(whole[0].as_buffer())
 
 
 def split_cells(data: bytes, separator: str, width: int) -> Grid:
@@ -97,12 +98,10 @@ def split_cells(data: bytes, separator: str, width: int) -> Grid:
         cells = _tidy(pa.concat_arrays(chunks))
         columns.append(cells.take(orders[j >= width]) if odd.lengths else cells)
         filled += mask(columns[-1].is_valid())
-    return Grid(columns, lengths, filled)
+    return Grid(columns, lengths, filled, b'"\n"' in data[:_BLOCK_BYTES])
 
 
-def _parse(
-    data: bytes | pa.Buffer, separator: str, width: int, odd: Callable[[Any], str] | None = None
-) -> list[pa.ChunkedArray]:
+def _parse(data: bytes, separator: str, width: int, odd: _OddRows | None = None) -> list[Any]:
     names = [str(j) for j in range(width)]
     try:
         table = csv.read_csv(

@@ -74,6 +74,8 @@ class Shape:
 
     def fits(self, row: Row) -> bool:
         first = row.cells[0]
+        if first.endswith(":") and self.values(row) == len(self.typed) > 1:
+            return True
         remark = _REMARK.search(first) or (0 in self.typed and ": " in first)
         return self.values(row) >= max(len(self.words(row)), 1) and not remark
 
@@ -90,6 +92,12 @@ class Shape:
         # A comment holds the names only if it has one for each column.
         spans = not row.cells[0].startswith("#") or row.length in self.lengths
         return bool(named) and spans and self.is_wide(row)
+
+    def recurs(self, row: Row) -> bool:
+        """Whether a row's text comes again in the data below it, as a name would not."""
+        texts = [j for j, kind in enumerate(row.looks) if kind is Look.TEXT]
+        later = (other for other in self.top if other.position > row.position and self.fits(other))
+        return any(other.cells[j] == row.cells[j] for other in later for j in texts)
 
     def is_units(self, row: Row) -> bool:
         words = self.words(row)
@@ -137,44 +145,50 @@ def _is_under_names(shape: Shape, lower: Row, upper: Row, aligned: bool) -> bool
     complete = len({upper.cells[j] for j in shape.typed} - {""}) == len(shape.typed)
     if shape.is_units(lower):
         return not shape.is_units(upper) and (complete or upper.filled > 2)
-    labels = [j for j, cell in enumerate(lower.cells) if cell and j not in shape.typed]
-    later = [row for row in shape.top if row.position > lower.position and shape.fits(row)]
-    known_label = any(row.cells[j] == lower.cells[j] for j in labels for row in later)
     # Split at spaces, any title passes for a row of names.
     adjoins = lower.position == upper.position + 1 and lower.length == upper.length and not aligned
-    one_word = len(shape.words(lower)) == 1 and shape.width > 1
-    return complete and (known_label or (one_word and adjoins))
+    words = set(shape.words(lower)) if shape.values(lower) else shape.words(lower)
+    one_word = len(words) == 1 and shape.width > 1
+    return complete and (shape.recurs(lower) or (one_word and adjoins))
 
 
 def _names_with_numbers(shape: Shape, row: Row, below: list[Row], above: list[Row]) -> bool:
     """Whether a row that passes for data holds names such as years, doses or wavelengths."""
     named = any(len(set(other.cells) - {""}) >= row.filled for other in above)
+    numbers = _plain_numbers(row)
+    values = list(numbers.values())
+    corner = not row.cells[0] and all(other.cells[0] for other in below)
+    if corner and not above and row.cells[1:] == [str(j) for j in range(len(row.cells) - 1)]:
+        return True  # what pandas writes for columns without names
     if named or row.filled < 2:
         return False
+    ordered = values in (sorted(set(values)), sorted(set(values), reverse=True))
+    whole = not any(v % 1 for v in values)
     if any(word[0].isalpha() for word in shape.words(row)):
-        return True
-    numbers = _plain_numbers(row)
+        series = ordered and (whole or len(values) > 2)
+        return (series or row.cells[0] in shape.words(row)) and not shape.recurs(row)
     others = [_plain_numbers(other) for other in below]
     if len(shape.typed) > 1 and all(_WITH_UNIT.fullmatch(row.cells[j]) for j in shape.typed):
         return all(set(shape.typed) & set(other) for other in others[:5])  # 10 min, 20 min
-    columns = [[other[j] for other in others if j in other] for j in numbers]
-    if not numbers or not all(columns):
+    under = [(numbers[j], [other[j] for other in others if j in other]) for j in numbers]
+    columns = [column for _, column in under if column]
+    if not ordered or not columns:
         return False
-    values = list(numbers.values())
-    ordered = values in (sorted(set(values)), sorted(set(values), reverse=True))
     apart = len(below) > 1 and all(
         not min(column) / 2 <= value <= 2 * max(column) and min(column) >= 0
-        for value, column in zip(values, columns, strict=True)
+        for value, column in under
+        if column
     )
-    if all(map(_is_year, values)) and ordered:
+    if all(map(_is_year, values)):
         close = len(values) > 1 and all(abs(b - a) <= 10 for a, b in pairwise(values))
         rare = 2 * sum(_is_year(v) for column in columns for v in column) < sum(map(len, columns))
         return rare and (close or (apart and row.looks[0] is Look.TEXT))
+    fractions = len(below) > 1 and all(any(v % 1 for v in column) for column in columns)
     if len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all():
-        # Replicates 1, 2, 3, or what pandas writes for columns without names.
-        return len(below) > 1 and all(any(v % 1 for v in column) for column in columns)
-    corner = not row.cells[0] and all(other.looks[0] is Look.TEXT for other in below)
-    return ordered and ((corner and len(values) > 1) or (apart and len(values) > 3))
+        return fractions  # replicates 1, 2, 3
+    if corner and all(other.looks[0] is Look.TEXT for other in below):
+        return len(values) > 1
+    return apart and len(values) > (2 if fractions and whole else 3)
 
 
 def _plain_numbers(row: Row) -> dict[int, float]:

@@ -1,5 +1,7 @@
 """Columns of labels, with spellings that differ only in case or spaces merged."""
 
+from string import ascii_lowercase
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -9,6 +11,7 @@ from linreg.tables.cells import MISSING, among, blanked, mask, matches
 from linreg.tables.formulas import unguard
 from linreg.tables.notes import Notes, listing, quoted
 
+_GENOTYPE = f"(?i)^({'|'.join(2 * letter for letter in ascii_lowercase)})+$"  # AA, Aa, aaBb
 _SPACES = "[\\s\xa0\u2000-\u200b\u202f\u3000]+"
 
 
@@ -19,7 +22,9 @@ def read_labels(cells: pa.Array, name: str, notes: Notes) -> pd.Categorical:
     labels = blanked(unguard(written), absent)
     if not mask(pc.string_is_ascii(written)).all():  # macOS stores accents apart from letters
         labels = pa.array(labels.to_pandas().str.normalize("NFC"), pa.string())
-    keys = pc.replace_substring_regex(pc.utf8_lower(labels), _SPACES, "").dictionary_encode()
+    genotypes = matches(labels.drop_null(), _GENOTYPE).all()
+    folded = labels if genotypes else pc.utf8_lower(labels)
+    keys = pc.replace_substring_regex(folded, _SPACES, "").dictionary_encode()
     group = keys.indices.fill_null(-1).to_numpy()
 
     # Each group goes by its most frequent spelling.

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from linreg.arrays import Ints
 from linreg.errors import LinregError
 from linreg.tables.cells import MISSING, Look, among, look, mask, matches
+from linreg.tables.delimited import WHITESPACE
 from linreg.tables.grid import Grid
 from linreg.tables.header import Row, Shape, guess_header, is_group_row, judge
 from linreg.tables.names import join_rows, uncommented
@@ -29,8 +30,8 @@ class Layout:
     shape: Shape
 
 
-def find_layout(grid: Grid, header: int | None, aligned: bool, notes: Notes) -> Layout:
-    """`aligned` says that cells were split at spaces, where a gap leaves no trace."""
+def find_layout(grid: Grid, header: int | None, separator: str | None, notes: Notes) -> Layout:
+    aligned = separator == WHITESPACE  # there, a missing cell leaves no trace
     rows = _without_rules(grid, np.flatnonzero(grid.filled), notes)
     if not len(rows):
         raise LinregError("The file is empty: its cells hold nothing.")
@@ -62,7 +63,7 @@ def find_layout(grid: Grid, header: int | None, aligned: bool, notes: Notes) -> 
     if empty := np.count_nonzero(grid.filled[rows[0] : rows[-1]] == 0):
         notes.add(f"Skipped {counted(int(empty), 'empty row')}.")
     used = [j for j in range(len(names)) if grid.cells(j, rows).null_count < len(rows)]
-    if header and _lacks_first_name(grid, header, rows, used):
+    if header and _lacks_first_name(grid, header, rows, used, separator):
         names = ["", *names[:-1]]
         notes.add("The header is one name short, so the first column was taken for row names.")
     else:
@@ -197,7 +198,9 @@ def _without_footer(grid: Grid, shape: Shape, rows: Ints, notes: Notes) -> Ints:
     return rows
 
 
-def _lacks_first_name(grid: Grid, header: int, rows: Ints, used: list[int]) -> bool:
+def _lacks_first_name(
+    grid: Grid, header: int, rows: Ints, used: list[int], mark: str | None
+) -> bool:
     """R and pandas print no name above the row names."""
     length = grid.lengths[header - 1]
     if used[-1] != length or (grid.lengths[rows] != length + 1).any():
@@ -205,6 +208,8 @@ def _lacks_first_name(grid: Grid, header: int, rows: Ints, used: list[int]) -> b
     first = grid.cells(0, rows)
     if first.null_count or len(first.unique()) < len(rows):
         return False
+    if grid.quoted or mark == ",":  # without quotes, the spare cell may be the end of 1,200
+        return grid.quoted
     if matches(first, r"^\d{1,9}$").all():
         numbers = first.cast(pa.int64()).to_numpy()
         return bool(len(rows) > 1 and numbers[0] <= 1 and (np.diff(numbers) > 0).all())

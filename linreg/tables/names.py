@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 
-from linreg.tables.formulas import unguard_name
-from linreg.tables.notes import Notes, listing, quoted
+import pyarrow as pa
+
+from linreg.tables.formulas import unguard
+from linreg.tables.notes import Notes, listing
 
 
 def join_rows(upper: list[str], lower: list[str]) -> list[str]:
@@ -18,7 +20,8 @@ def join_rows(upper: list[str], lower: list[str]) -> list[str]:
 
 
 def distinct_names(written: list[str], notes: Notes) -> list[str]:
-    tidy = [unicodedata.normalize("NFC", " ".join(unguard_name(n).split())) for n in written]
+    plain = unguard(pa.array(written, pa.string())).to_pylist()
+    tidy = [unicodedata.normalize("NFC", " ".join(name.split())) for name in plain]
     taken, repeats = set(tidy), Counter[str]()
     names: list[str] = []
     blank: list[str] = []
@@ -37,7 +40,7 @@ def distinct_names(written: list[str], notes: Notes) -> list[str]:
     if blank and any(tidy):
         notes.add(f"Columns without a name are called {listing(blank)}.")
     if renamed:
-        notes.add(f"Repeated names were made distinct: {listing(renamed, quoted)}.")
+        notes.add(f"Repeated names were made distinct: {listing(renamed)}.")
     return names
 
 

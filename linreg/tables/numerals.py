@@ -1,14 +1,14 @@
 """Numbers as people write them: 1.234,5  1,234.5  $ (12)  −3  45 %."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linreg.arrays import Bools, Floats
-from linreg.tables.cells import CURRENCY, UNIT, mask, matches, spread
+from linreg.arrays import Bools, Floats, Ints
+from linreg.tables.cells import CURRENCY, FLAG, UNIT, cast_all, mask, matches, spread
 from linreg.tables.notes import quoted
 
 MARKS = {".": "point", ",": "comma"}
@@ -17,17 +17,16 @@ _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _DRESSED = (
     rf"^(?P<lead>[-+(]?) *(?P<before>{CURRENCY})? *(?P<sign>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eEdD][-+]\d+|[eE]\d+)?)"
-    rf"(?P<close>\)?) *(?P<after>{CURRENCY}|{UNIT})?(?P<trail>[-)]?)$"
+    rf"(?P<close>\)?) *(?P<after>{CURRENCY}|{UNIT})?(?P<trail>[-+)]?)(?P<flag>{FLAG})?$"
 )
 _SIGNS = pa.array(["", "+", "-", "()"])
 _EITHER_WAY = r"^[1-9]\d{0,2}[.,]\d{3}$"
 _SAMPLE_CELLS = 100_000
 
 
-@dataclass(frozen=True)
-class Numbers:
+class Numbers(NamedTuple):
     values: Floats  # NaN where a cell is no number
-    remarks: dict[str, str] = field(default_factory=dict)  # each with an example
+    remarks: dict[str, str]  # each with an example
 
 
 def _written_with(decimal: str) -> str:
@@ -40,22 +39,22 @@ def _written_with(decimal: str) -> str:
 def guess_decimal(columns: list[pa.Array], separator: str | None) -> str:
     """The mark that most cells leave no doubt about, or else the likelier one."""
     per_column = int(np.clip(_SAMPLE_CELLS // len(columns), 10, 1000))
-    samples = [cells.take(spread(len(cells), per_column)) for cells in columns]
-    digits = _undress(pa.concat_arrays(samples))["digits"]
+    sample = pa.concat_arrays([cells.take(spread(len(cells), per_column)) for cells in columns])
+    digits = _undress(sample)["digits"]
     valid = {mark: matches(digits, _written_with(mark)) for mark in MARKS}
-    owner = np.repeat(np.arange(len(samples)), len(samples[0]))
+
+    def in_column(flags: Bools) -> Ints:
+        return flags.reshape(len(columns), -1).sum(axis=1).repeat(len(flags) // len(columns))
+
     # A label such as 1.5 among words says nothing about the numbers.
-    present = mask(pa.concat_arrays(samples).is_valid())
-    numeric = (4 * np.bincount(owner, valid["."] | valid[","]) >= np.bincount(owner, present))[
-        owner
-    ]
+    numeric = 4 * in_column(valid["."] | valid[","]) >= in_column(mask(sample.is_valid()))
     points, commas = (int((valid[m] & ~valid[_OTHER[m]] & numeric).sum()) for m in ".,")
     if points or commas:
         return "," if commas > points else "."
     if separator == ",":
         return "."
     # Beside 850, the zero that ends 1.200 would not have been written if it were a decimal.
-    whole = (np.bincount(owner, matches(digits, r"^[1-9]\d{0,2}$")) > 0)[owner]
+    whole = in_column(matches(digits, r"^[1-9]\d\d?$")) > 0
     for mark in MARKS:
         if (whole & matches(digits, rf"^\d+[{mark}]\d\d0$")).any():
             return _OTHER[mark]
@@ -65,7 +64,7 @@ def guess_decimal(columns: list[pa.Array], separator: str | None) -> str:
 def read_numbers(cells: pa.Array, decimal: str) -> Numbers:
     """Read each cell. `decimal` settles 1,200 and 1.200, unless the column's other cells do."""
     if (values := plain_numbers(cells, decimal)) is not None:
-        return Numbers(values)
+        return Numbers(values, {})
     # Only cells with more to them than digits, a sign and the decimal mark take the long way.
     plain = matches(
         cells,
@@ -73,14 +72,17 @@ def read_numbers(cells: pa.Array, decimal: str) -> Numbers:
     )
     values = np.full(len(cells), np.nan)
     simple = cells.filter(plain)
-    values[plain] = _floats(pc.replace_substring(simple, ",", "."))
+    values[plain] = _floats(simple)
     rest = ~plain & mask(cells.is_valid())
     if not rest.any():
-        return Numbers(values)
+        return Numbers(values, {})
     sure = int(mask(pc.match_substring(simple, decimal)).sum())
-    values[rest], remarks, share = _dressed_numbers(cells.filter(rest), decimal, sure)
-    if share.any():
-        _drop_mixed_percent(values, np.flatnonzero(rest)[share])
+    values[rest], remarks, percent = _dressed_numbers(cells.filter(rest), decimal, sure)
+    if percent.any():
+        # Beside 5%, a bare 0.05 may be the same or a hundredth of it: blank the rarer form.
+        marked, bare = np.flatnonzero(rest)[percent], np.abs(values) > 0
+        bare[marked] = False
+        values[bare if bare.sum() <= len(marked) else marked] = np.nan
     return Numbers(values, remarks)
 
 
@@ -90,15 +92,12 @@ def plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:
         if mask(pc.match_substring(cells, ".")).any():
             return None
         cells = pc.replace_substring(cells, ",", ".")
-    try:
-        _floats(cells[:20])  # a failing cast is slow, so text should fail early
-        return _floats(cells)
-    except pa.ArrowInvalid:
-        return None
+    return cast_all(cells, pa.float64())
 
 
 def _floats(cells: pa.Array) -> Floats:
-    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    """Cells that are known to be numbers, with either decimal mark."""
+    return np.asarray(pc.replace_substring(cells, ",", ".").cast(pa.float64()))
 
 
 def _undress(cells: pa.Array) -> dict[str, pa.Array]:
@@ -112,7 +111,7 @@ def _undress(cells: pa.Array) -> dict[str, pa.Array]:
     found = pc.extract_regex(cells, _DRESSED)
     part = dict(zip(found.type.names, found.flatten(), strict=True))
     signs = [part[name] for name in ("lead", "sign", "close", "trail")]
-    return {
+    return part | {
         "signs": pc.binary_join_element_wise(*signs, ""),
         "digits": pc.replace_substring(pc.ascii_lower(part["digits"]), "d", "e"),
         "symbol": pc.binary_join_element_wise(part["before"], part["after"], ""),
@@ -130,6 +129,10 @@ def _dressed_numbers(
     symbol = max(filter(None, symbols), key=symbols.__getitem__, default="")
     # Dollars among euros, or grams among kilograms, are not on the column's scale.
     usable &= mask(pc.is_in(part["symbol"], pa.array(["", symbol])))
+    flagged = matches(part["flag"], ".")
+    usable &= ~(flagged & bool(symbol))  # beside £1, the p of 50 p is a unit
+    # A bank writes 3.00+ for a credit, but 3+ is three or more.
+    usable &= ~matches(part["trail"], r"\+") | matches(digits, r"[.,]\d\d$")
     valid = {mark: usable & matches(digits, _written_with(mark)) for mark in MARKS}
     only = {mark: valid[mark] & ~valid[_OTHER[mark]] for mark in MARKS}
     usual = other if only[other].sum() > only[decimal].sum() + sure else decimal
@@ -140,9 +143,7 @@ def _dressed_numbers(
             bare = pc.replace_substring(bare, grouping, "")
         # Indian groups hold commas whatever the decimal mark, and then the cell is no number.
         sound = mask(pc.less(pc.count_substring(bare, ","), 2))
-        values[np.flatnonzero(where)[sound]] = _floats(
-            pc.replace_substring(bare.filter(sound), ",", ".")
-        )
+        values[np.flatnonzero(where)[sound]] = _floats(bare.filter(sound))
     values[matches(part["signs"], r"[-(]")] *= -1
 
     read = ~np.isnan(values)
@@ -153,6 +154,7 @@ def _dressed_numbers(
         f"the {MARKS[other]} was read as a decimal mark": read & only[other],
         "numbers in parentheses were read as negative": read & matches(part["signs"], r"\("),
         f"the symbol {quoted(symbol)} was dropped": marked,
+        "flags after numbers were dropped": read & flagged,
     }
     remarks = {}
     for remark, where in happened.items():
@@ -160,13 +162,6 @@ def _dressed_numbers(
             i = int(where.argmax())
             remarks[remark] = f"{quoted(cells[i].as_py())} is {values[i]:.15g}"
     return values, remarks, marked & (symbol == "%")
-
-
-def _drop_mixed_percent(values: Floats, percent: np.ndarray) -> None:
-    """Beside 5%, a bare 0.05 may be the same or a hundredth of it: blank the rarer form."""
-    bare = np.abs(values) > 0
-    bare[percent] = False
-    values[bare if bare.sum() <= len(percent) else percent] = np.nan
 
 
 def doubtful_example(cells: pa.Array, decimal: str) -> str | None:

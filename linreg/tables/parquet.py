@@ -1,7 +1,9 @@
 """Parquet files: columns that already have a type."""
 
 import re
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -20,7 +22,7 @@ def read_parquet(data: bytes, notes: Notes) -> tuple[list[str], list[pa.Array], 
         return _read(data, notes)
     except LinregError:
         raise
-    except (pa.ArrowException, OSError, ValueError) as error:
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         raise LinregError("The Parquet file is cut off or damaged.") from error
 
 
@@ -43,9 +45,21 @@ def _read(data: bytes, notes: Notes) -> tuple[list[str], list[pa.Array], list[in
     table.validate(full=True)
     check_bytes(sum(_text_size(chunk) for column in table for chunk in column.chunks), _UNPACKED)
     categories = {f.name for f in fields if pa.types.is_dictionary(f.type)}
+    table = _index_first(table, dict(schema.pandas_metadata or {}).get("index_columns", []))
     names = table.column_names
     columns = [_plain(column) for column in table]
     return names, columns, [j for j, name in enumerate(names) if name in categories]
+
+
+def _index_first(table: pa.Table, index: list[Any]) -> pa.Table:
+    """pandas stores a named index last, where it would be the target, or only as a range."""
+    for level in reversed(index):
+        if level in table.column_names:
+            table = table.drop_columns(level).add_column(0, level, table[level])
+        elif isinstance(level, dict) and level["name"]:
+            values = float(level["start"]) + float(level["step"]) * np.arange(len(table))
+            table = table.add_column(0, str(level["name"]), [values])
+    return table
 
 
 def _usable(field: pa.Field) -> bool:

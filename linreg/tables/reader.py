@@ -58,7 +58,7 @@ def read_table(
             grid, encoding, separator = read_text(data, encoding, separator, notes)
             sheet = None
         del data
-        layout = find_layout(grid, header, separator == WHITESPACE, notes)
+        layout = find_layout(grid, header, separator, notes)
         decimal = decimal or guess_decimal(
             [grid.cells(j, layout.rows) for j in layout.columns], separator
         )
@@ -141,9 +141,8 @@ def _frame(
 
 def _stray_cells(parts: list[pd.DataFrame], notes: Notes) -> pd.DataFrame:
     if not parts:
-        return pd.DataFrame({"row": [], "column": [], "text": []}).astype(
-            {"row": "int64", "column": "str", "text": "str"}
-        )
+        types = {"row": "int64", "column": "str", "text": "str"}
+        return pd.DataFrame(columns=list(types)).astype(types)
     strays = pd.concat(parts).sort_values("row", kind="stable", ignore_index=True)
     examples = listing(
         range(len(strays)),

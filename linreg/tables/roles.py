@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from linreg.arrays import Floats
 from linreg.limits import limits
 from linreg.tables.summary import kind_of
 
@@ -69,7 +68,7 @@ def _role(name: str, column: pd.Series) -> Role:
     if values.min() == values.max():
         return Role("ignored", "has the same value in every row")
     if kind == "number":
-        is_key = _KEY_NAME.search(name) and _are_whole(values)
+        is_key = _KEY_NAME.search(name) and not (values % 1).any()
         return Role("ignored", "looks like an ID") if is_key else Role("number")
     labels = int(values.max()) + 1
     if labels == len(values) or (2 * labels > len(values) and labels > _MANY_ROWS):
@@ -79,10 +78,6 @@ def _role(name: str, column: pd.Series) -> Role:
     if labels > _MOST_LABELS or 2 * labels * len(column) > limits().cells:
         return Role("ignored", f"has {labels:,} different labels")
     return Role("category")
-
-
-def _are_whole(values: Floats) -> bool:
-    return bool((values == np.round(values)).all())
 
 
 def _counts_rows(name: str, column: pd.Series, first: bool) -> bool:
@@ -97,4 +92,4 @@ def _counts_rows(name: str, column: pd.Series, first: bool) -> bool:
     # Rows may since have been removed or sorted.
     distinct = len(pd.unique(values)) == len(values)
     in_order = (np.diff(values) > 0).all() or len(values) >= _MANY_ROWS
-    return _are_whole(values) and distinct and bool(in_order)
+    return distinct and bool(in_order) and np.array_equal(values, values.round())

@@ -10,6 +10,8 @@ import io
 import json
 import re
 import sys
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -18,6 +20,7 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -43,7 +46,7 @@ def main(request: dict[str, Any]) -> None:
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         sheet = _first_with_numbers(book, visible or names)
     elif request["sheet"] in names:
-        sheet = book.get_sheet_by_name(request["sheet"], load_merged_cells=False)
+        sheet = book.get_sheet_by_name(request["sheet"])
     else:
         print(json.dumps({"sheets": names}))
         return
@@ -56,10 +59,10 @@ def _first_with_numbers(book: CalamineWorkbook, names: list[str]) -> CalamineShe
     """Pass over cover sheets: the first with five rows of numbers, or else the one with most."""
     best, best_score = None, (-1, False)
     for name in names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = book.get_sheet_by_name(name)
         top = sheet.start[0] if sheet.start else 0
         rows = islice(sheet.iter_rows(), top + 200) if sheet.start else ()
-        score = sum(any(type(c) in (int, float) for c in row) for row in rows), sheet.height > 1
+        score = sum(map(_has_number, rows)), sheet.height > 1
         if score > best_score:
             best, best_score = sheet, score
         if score[0] >= 5:
@@ -71,10 +74,32 @@ def _first_with_numbers(book: CalamineWorkbook, names: list[str]) -> CalamineShe
 def _write(sheet: CalamineSheet, most: int) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     written = 0
-    for row in sheet.iter_rows(preserve_errors=True):
+    for row in _rows(sheet):
         written += writer.writerow([] if row.count("") == len(row) else map(_text, row))
         if written > most:
             return
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """The rows, with a cell that is merged down a column repeated in each row of numbers."""
+    starts = defaultdict(list)
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            if left == right and sheet.start and 0 <= left - sheet.start[1] < sheet.width:
+                starts[top].append((left - sheet.start[1], bottom))
+    merged: list[tuple[int, int, Any]] = []
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for i, row in enumerate(rows):
+        merged = [(j, bottom, cell) for j, bottom, cell in merged if i <= bottom]
+        if merged and _has_number(row):
+            for j, _, cell in merged:
+                row[j] = cell
+        merged += [(j, bottom, row[j]) for j, bottom in starts.get(i, ())]
+        yield row
+
+
+def _has_number(row: list[Any]) -> bool:
+    return any(type(cell) in (int, float) for cell in row)
 
 
 def _text(cell: object) -> str:

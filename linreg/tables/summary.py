@@ -26,22 +26,18 @@ def summarize(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _describe(column: pd.Series) -> dict[str, object]:
     kind = kind_of(column)
+    row: dict[str, object] = {"kind": kind}
     if kind != "number":
         codes, labels = pd.factorize(column)
         known = codes[codes >= 0]
-        row: dict[str, object] = {
-            "kind": kind,
-            "missing": len(codes) - len(known),
-            "distinct": len(labels),
-        }
         if kind == "category" and len(known):
             row["most common"] = str(labels[np.bincount(known).argmax()])
-        return row
+        return row | {"missing": len(codes) - len(known), "distinct": len(labels)}
     values = column.to_numpy(float, na_value=np.nan)
     values = np.sort(values[np.isfinite(values)])
     count = len(values)
     distinct = np.count_nonzero(values[1:] != values[:-1]) + bool(count)
-    row = {"kind": kind, "missing": len(column) - count, "distinct": distinct}
+    row |= {"missing": len(column) - count, "distinct": distinct}
     if count:
         # Scaling by a power of two is exact, and keeps squares from overflowing.
         scale = np.ldexp(1.0, np.frexp(max(-values[0], values[-1]))[1] - 1)

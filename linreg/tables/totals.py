@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linreg.arrays import Floats, Ints
+from linreg.arrays import Bools, Floats, Ints
 from linreg.tables.cells import Look, matches
 from linreg.tables.grid import Grid
 from linreg.tables.layout import Layout
@@ -31,9 +31,11 @@ def without_totals(grid: Grid, layout: Layout, decimal: str, notes: Notes) -> In
         found = np.zeros((3, len(rows)), bool)
         found[0] = matches(cells, _SUM)
         found[1:, -_LAST_ROWS:] = [matches(cells[-_LAST_ROWS:], p) for p in (_MEAN, _STATISTIC)]
-        labels[:3] |= found
         if j in typed:  # among numbers or dates, such a word is no label of a real row
             misplaced |= found[0] | found[1]
+        elif found[1].any() and matches(cells, _MEAN).sum() > 1:
+            found[1] = False  # a grade, as between Good and Poor
+        labels[:3] |= found
     # Max is also a name, so it counts only in the block of summaries that ends the table.
     others &= np.logical_and.accumulate((sums | means | others)[::-1])[::-1]
     first = grid.cells(layout.columns[0], rows)
@@ -47,10 +49,10 @@ def without_totals(grid: Grid, layout: Layout, decimal: str, notes: Notes) -> In
     plain[-1] &= not unlabelled
     with np.errstate(all="ignore"):
         total = np.nansum(values[plain], axis=0)
-        drop = misplaced | (sums & _adds_up(values, plain))
+        drop = misplaced | _adds_up(values, plain, sums)
         if plain.sum() > 1:
             mean = total / np.isfinite(values[plain]).sum(axis=0)
-            drop[means] |= _agree(values[means], mean, 4 * _ROUNDING, share=0.5)
+            drop[means] |= _agree(values[means], mean, 4 * _ROUNDING, share=0.6)
         if sums[-1] and sums.sum() == 1:
             drop[-1] |= np.isnan(values[-1]).all() or _dwarfs(values[-1], values[plain], total)
         elif unlabelled:
@@ -73,8 +75,8 @@ def _dwarfs(row: Floats, values: Floats, total: Floats) -> bool:
     return len(values) >= 5 and 2 * large.sum() >= np.isfinite(row).sum()
 
 
-def _adds_up(values: Floats, plain: np.ndarray) -> np.ndarray:
-    """For each row that is not plain: is it the sum of all rows, or of the run above or below?"""
+def _adds_up(values: Floats, plain: Bools, sums: Bools) -> Bools:
+    """Which of `sums` are the sum of all plain rows, or of the run of them above or below."""
     marked = np.flatnonzero(~plain)
     run = np.cumsum(~plain)[plain]
     sizes = np.bincount(run, minlength=len(marked) + 1)
@@ -83,16 +85,20 @@ def _adds_up(values: Floats, plain: np.ndarray) -> np.ndarray:
     ).astype(float)
     own, result = values[marked], np.zeros(len(plain), bool)
     # One matching column is enough, since rates and years are not summed.
-    result[marked] = (
-        (_agree(own, runs.sum(axis=0), _ROUNDING) & (sizes.sum() > 1))
-        | (_agree(own, runs[:-1], _ROUNDING / 5, share=0.5) & (sizes[:-1] > 0))
-        | (_agree(own, runs[1:], _ROUNDING / 5, share=0.5) & (sizes[1:] > 1))
-    )
-    # Among many real rows of that name, a few add up by chance.
-    return result if 2 * result.sum() >= len(marked) - _LAST_ROWS else np.zeros_like(result)
+    whole = _agree(own, runs.sum(axis=0), _ROUNDING) & (sizes.sum() > 1)
+    above, below = (_agree(own, run, _ROUNDING / 5, share=0.5) for run in (runs[:-1], runs[1:]))
+    below &= sizes[1:] > 1
+    proven = whole | (above & (sizes[:-1] > 1)) | (below & (below.sum() > 1))
+    # Equalling one row proves nothing, except beside other totals.
+    result[marked] = proven | (_agree(own, runs[:-1], 0, share=1) & proven.any())
+    result &= sums
+    # Among real rows of that name, a few add up by chance.
+    result &= 2 * result.sum() >= sums.sum()
+    result[-1] |= sums[-1] and whole[-1]
+    return result
 
 
-def _agree(found: Floats, expected: Floats, tolerance: float, share: float = 0) -> np.ndarray:
+def _agree(found: Floats, expected: Floats, tolerance: float, share: float = 0) -> Bools:
     """For each row, whether a cell, and at least `share` of its cells, are as expected."""
     telling = np.isfinite(found) & (found != 0)
     close = telling & (np.abs(found - expected) <= tolerance * np.abs(expected))

@@ -157,3 +157,17 @@ def test_damaged_files_give_a_table_or_a_refusal(data, trials):
             damaged[place] = chance.randrange(256)
         with suppress(LinregError):
             assert len(read_table(damaged).frame)
+
+
+def test_a_cell_merged_down_a_column_holds_for_each_of_its_rows():
+    frame = pd.DataFrame({"g": list("AABB"), "h": list("uvuv"), "y": [2.0, 3, 5, 4]})
+    data = saved(lambda file: frame.set_index(["g", "h"]).to_excel(file, startrow=2, startcol=1))
+    assert read_table(data).frame.to_dict("list") == frame.to_dict("list")
+
+
+@pytest.mark.parametrize("years", [pd.RangeIndex(2000, 2015, 5), pd.Index([2001, 2005, 2003])])
+def test_a_named_parquet_index_is_the_first_column(years):
+    frame = pd.DataFrame({"y": [1.5, 2.5, 4]}, index=years.rename("year"))
+    pd.testing.assert_frame_equal(
+        read_table(saved(frame.to_parquet)).frame, frame.reset_index().astype(float)
+    )

@@ -37,6 +37,8 @@ XY = {"x": [1, 3], "y": [2, 4]}
         ("x;y\n1;2\n3;4\n", "semicolons"),
         ("x\ty\n1\t2\n3\t4", "tabs"),
         ("  x   y\n  1\t 2 \n  3   4\n", "spaces"),
+        ("Survey results\n\nx\ty\n1\t2\n3\t4\n", "tabs"),
+        ("x y\n1\t2\n3\t4\n", "spaces"),
         ("sep=^\nx^y\n1^2\n3^4\n", "names the separator"),
         ("| x | y |\n|---|--:|\n| 1 | 2 |\n| 3 | 4 |\n", "drawn line"),
         ("```csv\nx,y\n1,2\n3,4\n```\n", "drawn line"),
@@ -87,6 +89,16 @@ def test_a_clean_file_needs_no_note():
         ("a,a,,a (2)\n1,2,3,4\n", ["a", "a (3)", "column 3", "a (2)"], 1),
         (",2019,,2020,\ns,a,b,a,b\nA,1,2,3,4\n", ["s", "2019 a", "2019 b", "2020 a", "2020 b"], 1),
         ("Device,A7\nSamples,2\n\nx,y,z\n1,2,3\n4,5,6\n", ["x", "y", "z"], 2),
+        ('"x","y"\n"1947",5,2\n"1962",7,3\n', ["column 1", "x", "y"], 2),
+        ("           x y\nMazda RX4 21 6\nValiant   18 4\n", ["column 1", "x", "y"], 2),
+        (",0,1\n0,15,3\n1,25,1\n", ["column 1", "0", "1"], 2),
+        ("land,2018,2019,2020\nA,1,2,\nB,3,4,\n", ["land", "2018", "2019"], 2),
+        ("s,400,410,420\nA,0.1,0.2,0.3\nB,0.2,0.3,0.5\n", ["s", "400", "410", "420"], 2),
+        ("s,a,b\nS1,BDL,<LOD\nS2,1,2\nS3,3,5\n", ["s", "a", "b"], 3),
+        ("s,a,b,c\nS1,lost,lost,7\nS2,1,2,3\nS3,3,5,3\n", ["s", "a", "b", "c"], 3),
+        ("1,more\n2,2\n3,4\n4,4\n5,more\n", ["column 1", "column 2"], 5),
+        ("5.1,2.3,err\n2,3,4\n4,5,6\n", ["column 1", "column 2", "column 3"], 3),
+        ("q,a,b\nRent,1,2\nFood,3,5\nOther:,4,4\n", ["q", "a", "b"], 3),
         ('"x" "y"\n"1" 5 2\n"2" 7 3\n', ["column 1", "x", "y"], 2),
     ],
 )
@@ -112,6 +124,10 @@ def test_header(text, names, rows):
         ("x,y\n1,$1\n2,-$2.50\n3,($3)\n4,$ -\n5,€7\n", [1, -2.5, -3, None, None], "“€7”"),
         ("x,y\n1,5%\n2,12.5 %\n3,0\n4,0.07\n", [5, 12.5, 0, None], "“0.07”"),
         ("x,y\n1,1 kg\n2,2 kg\n3,300 g\n", [1, 2, None], "“300 g”"),
+        ("x\ty\n1\t11.0 p\n2\t: c\n3\t7.7*\n4\t8[1]\n", [11, None, 7.7, 8], "flags"),
+        ("x,y\n1,£1\n2,£2\n3,50 p\n", [1, 2, None], "“50 p”"),
+        ("x;y\n1;8,00-\n2;2.500,00+\n3;3+\n", [-8, 2500, None], "“3+”"),
+        ("x\ty\n1\t1.250\n2\t2\n", [1.25, 2], "not as thousands"),
         ("x,y\n1,10²\n2,3\n", [None, 3], "“10²”"),
         ("x,y\n1,inf\n2,1e999\n3,NaN\n4,4\n", [None, None, None, 4], "2 stray cells"),
         ("x,y\n1,NA\n2,?\n3,-\n4,#N/A\n5,None\n6,6\n", [None] * 5 + [6], "meant missing"),
@@ -127,6 +143,11 @@ def test_numbers(text, values, note):
     assert note in said(table)
 
 
+def test_one_column_without_a_name_is_not_split_at_its_commas():
+    assert cells(read("1,5\n3\n4,75\n")) == {"column 1": [1.5, 3, 4.75]}
+    assert cells(read("1,200\n850\n2,400\n")) == {"column 1": [1200, 850, 2400]}
+
+
 def test_a_stray_cell_is_reported_and_leaves_numbers_numbers():
     table = read("a,a,y\n1,2,3\n2,<0.05,5\n3,1,7")
     assert cells(table)["a (2)"] == [2, None, 1]
@@ -139,6 +160,7 @@ def test_a_stray_cell_is_reported_and_leaves_numbers_numbers():
         (["NA", "EU", "AS"], None),
         (["None", "Mild", "Severe"], None),
         (["+", "-", "+"], None),
+        (["AA", "Aa", "aa"], None),
         (["#1", "#2", "top"], None),
         (["02134", "10001"], None),
         (["12345678901234567890", "12345678901234567891"], None),
@@ -186,6 +208,13 @@ def test_dates(written, dates, note):
         ("a,1\nb,3\nAverage,2\nMax,3", "a b"),
         ("a,1\nb,2\nN total,3\nc,4\nd,5\nS total,9\nGrand Total,12", "a b c d"),
         ("a,1\nb,2\nc,3\nd,4\ne,5\nTotal,40", "a b c d e"),
+        ("a,1\nb,2\nN total,3\nc,4\nS total,4\nGrand Total,7", "a b c"),
+        ("N total,3\na,1\nb,2\nS total,9\nc,4\nd,5", "a b c d"),
+        ("a,1\nTotal-X,7\nb,2\nTotal-Y,8\nTotal,3", "a Total-X b Total-Y"),
+        ("BP,2\nTotal,2\nShell,3", "BP Total Shell"),
+        ("a,9\nTotal,3\nb,1\nc,2", "a Total b c"),
+        ("a,1\nb,2\nTotal,3\nTotal,7\nc,5\nTotal,6", "a b Total Total c Total"),
+        ("Good,3\nAverage,2\nPoor,1\nAverage,2", "Good Average Poor Average"),
         ("BP,1\nShell,3\nTotal,2", "BP Shell Total"),
         ("BP,1\nTotal,9\nShell,3", "BP Total Shell"),
         ("Ann,1\nBob,3\nMax,3", "Ann Bob Max"),
@@ -193,6 +222,10 @@ def test_dates(written, dates, note):
 )
 def test_a_total_is_told_from_a_label_by_its_numbers(rows, kept):
     assert cells(read(f"g,y\n{rows}\n"))["g"] == kept.split()
+
+
+def test_one_column_of_two_at_its_mean_makes_no_row_of_averages():
+    assert len(read("q,a,b\nGood,30,3\nPoor,10,1\nAverage,17,2\n").frame) == 3
 
 
 @pytest.mark.parametrize("code", [-200, -200.0, "-200", "−200", " -200,0 "])
@@ -252,6 +285,8 @@ def test_an_accent_far_down_the_file_counts():
         (b'a,b\n1,2\n"x,1\n"y",2\n', "quote opens on line 3"),
         (b"a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells"),
         (b"x,y\n1,5,2,5\n3,5,4,5\n", "Row 2 has 4 cells"),
+        (b"name,pay\nAnn,1,200\nBob,2,500\n", "Row 2 has 3 cells"),
+        (b"x,y\n1,2,5\n2,3,5\n", "Row 2 has 3 cells"),
         (b"a b c\n1 2 3\n40 6\n7 8 9\n", "Row 3 has 2 of 3"),
         (b"net sales cost\n1 2\n3 4\n", "more names"),
     ],
