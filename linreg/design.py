@@ -160,6 +160,7 @@ def encode(X: Any, y: Any) -> tuple[Design, Floats, Floats]:
     """Learn the design from training rows. The matrix and y are checked, read-only copies."""
     table, names = inputs.as_table(X)
     rows, width = table.shape
+    inputs.check_same_order(X, y)
     y = inputs.target(y, rows)
     if not width:
         raise LinregError("X has no columns.")

@@ -56,6 +56,18 @@ def check_distinct(names: Iterable[str]) -> None:
             raise LinregError(f"{count} columns are named '{name}'. Give each its own name.")
 
 
+def check_same_order(X: Any, y: Any) -> None:
+    """Rows pair up by position, so the same labels in another order are surely a mistake."""
+    labelled = pd.Series | pd.DataFrame
+    if not (isinstance(X, labelled) and isinstance(y, labelled)) or X.index.equals(y.index):
+        return
+    if len(X) == len(y) and X.index.isin(y.index).all():
+        raise LinregError(
+            "X and y have the same row labels in different orders. Use y.loc[X.index] to pair "
+            "them by label, or y.to_numpy() to pair them by position."
+        )
+
+
 def all_numbers(table: np.ndarray | pd.DataFrame) -> bool:
     """Whether every column has a numeric type."""
     return isinstance(table, np.ndarray) or all(t.kind in _NUMBER_KINDS for t in table.dtypes)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from linreg import LinregError, polynomial
+from linreg import LinregError, ols, polynomial
 from linreg.design import encode
 
 Y = [1, 2, 4]
@@ -135,3 +135,11 @@ def test_polynomial_terms_follow_their_feature():
 def test_polynomial_refusals(arguments, message):
     with pytest.raises(LinregError, match=message):
         polynomial(FRAME, **{"feature": "size", "degree": 2} | arguments)
+
+
+def test_x_sorted_without_its_y_is_refused():
+    frame = pd.DataFrame({"x": [3.0, 1.0, 2.0], "y": [6.0, 2.0, 4.0]})
+    X = frame[["x"]].sort_values("x")
+    with pytest.raises(LinregError, match="different orders"):
+        ols(X, frame.y)
+    assert ols(X, frame.y.loc[X.index]).coef["x"] == pytest.approx(2)
