@@ -1,7 +1,7 @@
 """The rows of the speed table: linreg's call and its peers' on each input."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -129,6 +129,15 @@ def lwlr_rows(k: float, X: Floats, y: Floats, r: RSession | None) -> Entrants:
     yield from local_peers(X, y, r, k, X, len(y), NORMAL_EQUATIONS)
 
 
+def lwlr_sparse_rows(X: Floats, y: Floats, r: RSession | None) -> Entrants:
+    """locfit breaks down at this bandwidth. Its difference is shown, and KernelReg is the check."""
+    for entrant in lwlr_rows(0.1, X, y, r):
+        if entrant.name == "locfit":
+            yield replace(entrant, name="locfit (breaks down)", tolerance=np.inf, approximate=True)
+        else:
+            yield entrant
+
+
 def lwlr_loo(ks: Floats, X: Floats, y: Floats, r: RSession | None) -> Entrants:
     by_column = np.asfortranarray(X)
 
@@ -198,7 +207,7 @@ CASES = [
     Case(_CV, *_WIDE, lasso_cv, 2),
     Case(f"{_ROWS}, k = 0.01", *_EX0, partial(lwlr_rows, 0.01), 5),
     Case(f"{_ROWS}, k = 1", *_SCALED, partial(lwlr_rows, 1.0), 20),
-    Case(f"{_ROWS}, k = 0.1", *_SCALED, partial(lwlr_rows, 0.1), None),
+    Case(f"{_ROWS}, k = 0.1", *_SCALED, lwlr_sparse_rows, None),
     Case(_LOO, *_EX0, partial(lwlr_loo, 0.005 * 2 ** (np.arange(30) / 4)), 10),
     Case(_LOO, *_SCALED, partial(lwlr_loo, 0.5 * 2 ** (np.arange(30) / 8)), 30),
     Case("LWLR, 500-point curve, k = 0.01", "1e6 × 1", inputs.curve, lwlr_curve, 500),

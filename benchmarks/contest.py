@@ -18,6 +18,7 @@ FEWEST_ROUNDS = 3
 ENOUGH_SECONDS = 8.0
 TURN_SECONDS = 0.05
 OUTCLASSED = 1.5
+QUICK_SECONDS = 0.25
 
 
 @dataclass
@@ -86,7 +87,8 @@ def compete(ours: Entrant, peers: list[Entrant]) -> None:
         peer.times.append(seconds) if seconds > 1 else peer.take_turn()
 
     best = fastest(peers)
-    close = [peer for peer in peers if best and peer.seconds < OUTCLASSED * best.seconds]
+    slowest = max(OUTCLASSED * best.seconds, QUICK_SECONDS) if best else 0
+    close = [peer for peer in peers if peer.seconds < slowest]
     for peer in close:
         peer.times.clear()
     start = time.perf_counter()

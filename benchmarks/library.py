@@ -13,11 +13,11 @@ from benchmarks.report import duration, print_table, three_digits
 HEADER = ["Work", "Input", "linreg", "Fastest peer", "Difference", "Speed-up", "Target"]
 LEGEND = """\
 Times are medians of turns taken in alternation, on one thread; R's are by R's own clock. A peer
-over 1.5 times as slow as the fastest gets one turn. ~ marks a time extrapolated from a sample of
-the points or bandwidths. The difference is the largest between the peer's numbers and linreg's,
-as a share of the largest number. Peers get their input in column order, which suits them, outside
-the timing; linreg gets it in row order. Ridge and the LASSO path include standardising; the other
-rows have none.
+that takes over 0.25 s, and 1.5 times as long as the fastest, gets one turn. ~ marks a time
+extrapolated from a sample of the points or bandwidths. The difference is the largest between the
+peer's numbers and linreg's, as a share of the largest number. Peers get their input in column
+order, which suits them, outside the timing; linreg gets it in row order. Ridge and the LASSO path
+include standardising; the other rows have none.
 """
 
 
