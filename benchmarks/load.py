@@ -1,7 +1,8 @@
-"""A class on one two-core server, started cold on loopback. It takes about three minutes.
+"""A class on one two-core server, on loopback, in about three minutes.
 
-First 50 visitors change page or release a slider every few seconds, while another uploads and
-fits 100,000 rows, file after file. Then 500 more come and go, one in ten with a small upload.
+The server is started with --host and left until it is idle. Then 50 visitors change page or release
+a slider every few seconds, while another uploads and fits 100,000 rows, file after file. Then 500
+more come and go, one in ten with a small upload.
 """
 
 import random
@@ -24,6 +25,7 @@ from tests.browser.driver import PAGES, serve
 VISITORS, SECONDS, ARRIVAL_SECONDS, PAUSE_SECONDS = 50, 60, 10, (2, 4)
 ROWS, FEATURES = 100_000, 10
 VISITS, AT_ONCE, MOST_VISITING_SECONDS = 500, 5, 240
+MOST_STARTING_SECONDS = 60
 GRACE_SECONDS = 12  # for which the server keeps a session that has ended; 120 by default
 DATASETS = ("ex0", "abalone", "diabetes")
 FITTING_PAGES = ("Least squares", "Ridge", "LASSO", "Local regression")
@@ -141,9 +143,12 @@ def main() -> None:
     students, heavy, passers = Tally(), Tally(), Tally()
     data = table(ROWS, 0)
     grace = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(GRACE_SECONDS)}
-    with serve(sys.executable, "-c", LAUNCH, env=grace) as (url, started):
+    with serve(sys.executable, "-c", LAUNCH, "--host", "127.0.0.1", env=grace) as (url, started):
         server = psutil.Process(started.pid)
         memory = Memory(server)
+        for _ in range(MOST_STARTING_SECONDS):
+            if server.cpu_percent(interval=1) < 10:
+                break
         end = time.monotonic() + SECONDS
         with ThreadPoolExecutor(VISITORS + 1) as pool:
             pool.submit(heavy.guard, analyst, url, data, end)

@@ -37,8 +37,11 @@ def main() -> None:
     from streamlit.web.cli import main as streamlit
 
     from linreg.ui.server import protect
+    from linreg.ui.warm_up import warm_up
 
     protect()
+    if arguments.host:
+        warm_up()
     streamlit(["run", str(APP_FOLDER / "streamlit_app.py"), *options], prog_name="streamlit")
 
 

@@ -1,13 +1,16 @@
 """Sets right what Streamlit's server does that a host cannot configure.
 
-This is the only module that reaches into Streamlit, which is why requirements.txt holds Streamlit
-to one minor version. tests/hosting shows each change at work.
+It reaches into Streamlit's internals, which is why requirements.txt holds Streamlit to one minor
+version. tests/hosting shows each change at work.
 """
 
 import asyncio
+import ctypes
 import gc
+import platform
 import sys
 import time
+from collections.abc import Coroutine
 from functools import cache
 
 import pyarrow
@@ -25,6 +28,7 @@ from linreg.limits import limits
 from linreg.ui import cache as caches
 from linreg.ui.run import session_id
 
+_M_ARENA_MAX = -8  # from malloc.h
 _own_address = net_util.get_internal_ip
 
 
@@ -39,10 +43,12 @@ def protect() -> None:
     # Downloads over 1 MB would be told apart by a sample, and one visitor get another's file.
     memory_media_file_storage._PARTIAL_HASH_THRESHOLD = sys.maxsize  # type: ignore[misc]
     media_file_manager.MediaFileMetadata = _Download  # type: ignore[assignment, misc]
-    # A heavy fit gets half the cores, and hands the interpreter over sooner.
+    # A heavy fit leaves half the cores to the others.
     for library in ThreadpoolController().select(user_api="blas").lib_controllers:
         library.set_num_threads(max(library.num_threads // 2, 1))
-    sys.setswitchinterval(0.001)
+    # Each run has a new thread, and glibc would keep what they free in up to eight heaps a core.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def attend(page: str) -> None:
@@ -58,6 +64,12 @@ def attend(page: str) -> None:
     if st.session_state.setdefault("page", page) != page:
         st.session_state["page"] = page
         runtime.uploaded_file_mgr.remove_session_files(session_id())
+
+
+def on_event_loop(work: Coroutine[None, None, None]) -> None:
+    """Start work on the only thread that may touch sessions."""
+    task = asyncio.run_coroutine_threadsafe(work, Runtime.instance()._get_async_objs().eventloop)
+    task.add_done_callback(lambda task: task.cancelled() or task.result())  # logs a failure
 
 
 def _address_for_the_class() -> str | None:
@@ -84,8 +96,7 @@ class _Download(media_file_manager.MediaFileMetadata):
 
 @cache
 def _start_tidying(runtime: Runtime) -> None:
-    task = asyncio.run_coroutine_threadsafe(_tidy(runtime), runtime._get_async_objs().eventloop)
-    task.add_done_callback(lambda task: task.cancelled() or task.result())  # logs a failure
+    on_event_loop(_tidy(runtime))
 
 
 async def _tidy(runtime: Runtime) -> None:

@@ -15,7 +15,7 @@ from benchmarks.socket_visitor import SocketVisitor
 from linreg import launcher
 from linreg.ui import server as streamlit_server
 from tests.browser.driver import PAGES, ROOT, serve
-from tests.hosting.servers import table, watched
+from tests.hosting.servers import soon, table, watched
 
 
 def test_it_opens_on_the_file_for_this_computer_only(tmp_path):
@@ -33,12 +33,20 @@ def test_it_opens_on_the_file_for_this_computer_only(tmp_path):
         assert server.did("called") == []
 
 
+def test_a_host_has_the_bundled_data_ready_before_anyone_comes(tmp_path):
+    with watched(tmp_path, "linreg-explorer", "--host", "127.0.0.1") as server:
+        wanted = {"ex0.csv", "abalone.csv", "diabetes.csv"}
+        assert soon(lambda: wanted <= set(map(os.path.basename, server.did("read"))))
+        assert server.did("called") == []
+
+
 def test_a_wildcard_host_is_passed_on_and_announced_without_asking_outside(monkeypatch, capsys):
     commands, asked = [], []
     monkeypatch.setattr(sys, "argv", ["linreg-explorer", "--host", "0.0.0.0", "--port", "9000"])
     monkeypatch.setattr("streamlit.web.cli.main", lambda command, **_: commands.append(command))
     monkeypatch.setattr(net_util, "_make_blocking_http_get", lambda url, **_: asked.append(url))
     monkeypatch.setattr(streamlit_server, "_own_address", lambda: "192.0.2.7")
+    monkeypatch.setattr("linreg.ui.warm_up.warm_up", lambda: None)
     launcher.main()
     assert commands[0][2:] == ["--server.address=0.0.0.0", "--server.port=9000"]
 
