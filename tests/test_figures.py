@@ -7,10 +7,11 @@ import pytest
 import linreg
 from linreg import survey
 from linreg.figures import summary
-from linreg.figures.chart import Chart
+from linreg.figures.chart import Chart, span
 from linreg.figures.fits import fit_chart
 from linreg.figures.payload import pack
 from linreg.figures.scene import Scene
+from linreg.figures.text import shorten
 from linreg.figures.views import Frames, penalty_scene
 from linreg.model import Model
 
@@ -67,3 +68,12 @@ def test_the_browser_gets_points_where_they_belong(x):
         list(np.frombuffer(base64.b64decode(sent["base64"]), "<f4" if sent["single"] else "<f8"))
         == x
     )
+
+
+def test_an_axis_does_not_magnify_rounding_error():
+    assert span([1 / 3, 1 / 3 + 1e-15]) == pytest.approx(span([1 / 3]))
+    assert np.ptp(span([1.7e9, 1.7e9 + 4])) < 5
+
+
+def test_shortened_names_keep_the_end_that_tells_them_apart():
+    assert [shorten(f"city = District {n}", 11) for n in (7, 12)] == ["city …ict 7", "city …ct 12"]

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from linreg.arrays import Floats
 from linreg.figures.palette import INK, SLATE
+from linreg.figures.text import shorten
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -23,6 +24,7 @@ Spec = dict[str, Any]
 Range = tuple[float, float]
 _GRID = "rgba(128,128,128,0.18)"
 _AXIS = "rgba(128,128,128,0.55)"
+_LONGEST_AXIS_TITLE = 42
 
 
 def _plain(text: str) -> str:
@@ -45,7 +47,8 @@ def span(*arrays: ArrayLike, log: bool = False, pad: float = 0.05) -> Range:
         low, high = span(np.log10(values[values > 0]), pad=pad)
         return 10**low, 10**high
     low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 1.0)
-    margin = pad * (high - low) or 0.1 * abs(low) or 1.0
+    varies = high - low > 1e-12 * abs(low)  # by more than rounding
+    margin = pad * (high - low) * varies or 0.1 * abs(low) or 1.0
     return low - margin, high + margin
 
 
@@ -182,13 +185,14 @@ class Chart:
             "height": self.height,
             "margin": {"l": 10, "r": 12, "t": 30, "b": 10},
             "font": {"color": INK, "size": 14},
-            "paper_bgcolor": "rgba(0,0,0,0)",
+            "paper_bgcolor": "white",
             "plot_bgcolor": "rgba(0,0,0,0)",
             "hovermode": "closest",
             "hoverlabel": {"namelength": -1},
             "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": SLATE, "activecolor": SLATE},
             "showlegend": any(trace.get("showlegend") for trace in self.traces),
             "legend": {
+                "bgcolor": "rgba(0,0,0,0)",
                 "orientation": "h",
                 "x": 0,
                 "y": 1,
@@ -236,8 +240,9 @@ class Chart:
     def _axis(self, axis: str) -> Spec:
         log, ticks = getattr(self, f"log_{axis}"), getattr(self, f"{axis}_ticks")
         limits = np.log10(self._range(axis)) if log else np.array(self._range(axis), dtype=float)
+        title = shorten(getattr(self, f"{axis}_title"), _LONGEST_AXIS_TITLE)
         spec: Spec = {
-            "title": {"text": _plain(getattr(self, f"{axis}_title")), "standoff": 8},
+            "title": {"text": _plain(title), "standoff": 8},
             "type": "log" if log else "linear",
             "range": limits.tolist(),
             "gridcolor": _GRID,
@@ -250,8 +255,8 @@ class Chart:
         }
         if log and limits[0] > -5 and limits[1] < 6:
             spec["tickformat"] = ",~g"
-        if log and 1 < (decades := limits[1] - limits[0]) < 5:
-            spec["dtick"] = 1 if decades > 2.2 else "D2"
+        if log and 1 < (decades := limits[1] - limits[0]) < 12:
+            spec["dtick"] = int(decades // 6) + 1 if decades > 2.2 else "D2"
         if ticks is not None:
             names = [_plain(tick) for tick in ticks]
             spec.update(tickvals=list(range(len(names))), ticktext=names)

@@ -40,6 +40,7 @@ def sliders(model: Model, whole: Survey) -> list[Slider]:
 
 def readouts(at: Survey) -> list[Text]:
     train = at.train.scores
+    r2 = np.round(train["r2"], 12)  # or predicting the mean would read −2.220e−16
     texts = [
         Text("Training RMSE", numbers(train["rmse"]), TRAINING),
         Text("Cross-validated RMSE", numbers(at.validation.rmse), AMBER),
@@ -49,7 +50,7 @@ def readouts(at: Survey) -> list[Text]:
         texts.append(Text("Test R²", numbers(at.test.scores["r2"]), HELD_OUT))
     return [
         *texts,
-        Text("Uncentred R²" if at.uncentred else "Training R²", numbers(train["r2"]), TRAINING),
+        Text("Uncentred R²" if at.uncentred else "Training R²", numbers(r2), TRAINING),
         Text("Training correlation", numbers(train["correlation"]), TRAINING),
         Text("Degrees of freedom", numbers(at.df, 3)),
     ]

@@ -24,4 +24,6 @@ def numbers(values: ArrayLike, digits: int = 4) -> NDArray[np.str_]:
 
 
 def shorten(name: str, length: int) -> str:
-    return name if len(name) <= length else name[: length - 1] + "…"
+    """Cut from the middle, since long names often differ only at the end."""
+    tail = (length - 1) // 2
+    return name if len(name) <= length else f"{name[: length - 1 - tail]}…{name[-tail:]}"

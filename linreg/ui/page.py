@@ -45,7 +45,7 @@ def page(title: str, summary: str) -> Iterator[None]:
     with st.container(key="menu", horizontal=True):
         for label, script in PAGES.items():
             st.page_link(script, label=label, query_params=settings.chosen())
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(key="heading", horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         st.caption(summary)
         _copy_link()

@@ -26,7 +26,7 @@ def penalized_view(method: Method) -> None:
         )
         choice = choose_model(workspace, method)
         feature = choose_feature(workspace) if alone else None
-        if alone and not workspace.problem.powers:
+        if feature and not workspace.problem.powers:
             st.caption(
                 "One straight line leaves λ little to tame: add polynomial terms in the sidebar."
             )

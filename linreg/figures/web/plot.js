@@ -97,18 +97,21 @@ class Plot {
     this.canvas = element("canvas", "", this.stage);
     this.caption = element("figcaption", "", this.box);
     this.resizer = new ResizeObserver(() => {
-      const width = this.stage.clientWidth;
-      if (width && this.graph.layout && width !== this.graph.layout.width) Plotly.relayout(this.graph, { width });
+      const { width, height, size } = this.measure(), drawn = this.graph.layout;
+      if (width && drawn && (width !== drawn.width || height !== drawn.height)) Plotly.relayout(this.graph, { width, height, "font.size": size });
     });
     this.resizer.observe(this.stage);
+  }
+
+  measure() {
+    const { fontSize, fontFamily: family } = getComputedStyle(this.box), { clientWidth: width, clientHeight: height } = this.stage;
+    return { width, height, family, size: Math.round(0.9 * parseFloat(fontSize)) };
   }
 
   prepare(chart) {
     this.title.textContent = chart.title;
     this.caption.textContent = chart.caption;
-    // Heights are given for a laptop; a projector has room for more.
-    const room = Math.min(innerHeight / 720, innerWidth / 1366, 1.5);
-    this.stage.style.height = `${Math.round(chart.layout.height * Math.max(room, 1))}px`;
+    this.stage.style.setProperty("--height", chart.layout.height);
     this.moving = [];
     this.rest();
   }
@@ -117,9 +120,10 @@ class Plot {
     this.moving = chart.traces.flatMap((trace, i) => (moves(trace) ? [i] : []));
     // The stylesheet hides moving traces by this id.
     const data = traces.map((trace, i) => ({ ...trace, uid: `${this.moving.includes(i) ? "moving" : "still"}${i}` }));
-    const { fontSize, fontFamily } = getComputedStyle(this.box), { clientWidth: width, clientHeight: height } = this.stage;
-    const font = { ...chart.layout.font, size: Math.round(0.9 * parseFloat(fontSize)), family: fontFamily };
-    Plotly.react(this.graph, data, { ...chart.layout, width, height, font }, CONFIG);
+    const { width, height, ...font } = this.measure();
+    // A finger on a chart scrolls the page, until the zoom or pan button is tapped.
+    const dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom";
+    Plotly.react(this.graph, data, { ...chart.layout, width, height, dragmode, font: { ...chart.layout.font, ...font } }, CONFIG);
   }
 
   paint(traceAt) {
