@@ -39,6 +39,7 @@ def show(
     for complaint in st.session_state.pop(f"complaints_{name}", []):
         notice(complaint)
     values = [_value(slider) for slider in scene.sliders]
+    settings.current_scenes()[name] = scene.digest
     exact = None
     if build_at and any(v not in s.values for v, s in zip(values, scene.sliders, strict=True)):
         exact = cache("scene", name, *values).get(lambda: pack(build_at(*values)))
@@ -93,6 +94,9 @@ def _value(slider: Slider) -> float:
 
 def _store(name: str, sliders: tuple[Slider, ...]) -> None:
     released = st.session_state[f"scene_{name}"].get("released") or {}
+    # The old slider stays on screen while a new method or table is fitted. Its value is not theirs.
+    if released.get("scene") != settings.current_scenes().get(name):
+        return
     for slider, text in zip(sliders, released.get("texts", []), strict=False):
         try:
             settings.put(slider.name, _parse(slider, text))

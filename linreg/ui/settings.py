@@ -24,6 +24,12 @@ def chosen() -> Values:
     return values
 
 
+def current_scenes() -> dict[str, str]:
+    """Name -> digest of the scenes drawn since settings were last forgotten."""
+    scenes: dict[str, str] = st.session_state.setdefault("current_scenes", {})
+    return scenes
+
+
 def put(name: str, value: object) -> None:
     items = value if isinstance(value, list | tuple) else [value]
     chosen()[name] = [_as_text(item) for item in items] or [""]
@@ -33,6 +39,7 @@ def put(name: str, value: object) -> None:
 def forget(*names: str) -> None:
     for name in names:
         chosen().pop(name, None)
+    current_scenes().clear()
     st.session_state["settings_changed"] = True
 
 

@@ -130,3 +130,37 @@ def test_the_downloaded_page_slides_with_no_network(new_visitor, tmp_path):
     assert offline.readouts() != shown
     assert offline.requests == [f"{offline.url}/lesson.html"]
     assert offline.errors == []
+
+
+def test_one_back_undoes_a_change_of_page(visitor):
+    shown = visitor.open("Ridge").type("penalty", "7").readouts()
+    address = visitor.address()
+    visitor.go("LASSO").page.go_back()
+    expect(visitor.page.get_by_role("heading", level=1)).to_have_text("Ridge")
+    assert (visitor.settle().readouts(), visitor.address()) == (shown, address)
+
+
+def test_a_late_release_does_not_move_the_next_methods_slider(visitor):
+    best = visitor.open("?method=ridge").address()["lam"]
+    page = visitor.open().page
+    shown = "linregViews.explore.shown"
+    old = page.evaluate(shown)
+    page.get_by_role("radio", name="Ridge").click()
+    new = visitor.settle().page.evaluate(shown)
+    # Staged, since a real race would not always be lost: the same report, from each scene.
+    for scene, lam in ((old, best), (new, ["5"])):
+        page.evaluate(f"scene => ({shown} = scene, linregViews.explore.live.report(['5']))", scene)
+        assert visitor.settle().address()["lam"] == lam
+
+
+def test_a_finger_on_a_chart_scrolls_the_page(new_visitor):
+    phone = new_visitor(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
+    page = phone.open("Least_squares").page
+    expect(page.get_by_test_id("stMainMenu")).to_be_in_viewport(ratio=1)
+    area, touch = page.locator(".nsewdrag").first, page.context.new_cdp_session(page)
+    top = area.bounding_box()["y"]
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 8]):
+        finger = {"x": 200, "y": top + 150 - 15 * step}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    phone.settle()
+    assert area.bounding_box()["y"] < top - 50

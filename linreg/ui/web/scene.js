@@ -6,7 +6,7 @@ export default function ({ data, parentElement, setStateValue }) {
   if (view.live?.root.parentElement !== parentElement) {
     view.live?.remove();
     Object.assign(view, { shown: null, serial: 0 });
-    view.live = new Live(parentElement, (texts) => setStateValue("released", { texts, serial: (view.serial = Date.now()) }));
+    view.live = new Live(parentElement, (texts) => setStateValue("released", { texts, scene: view.shown, serial: (view.serial = Date.now()) }));
   }
   const live = view.live;
   view.sync = async () => {
