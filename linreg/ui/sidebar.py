@@ -173,12 +173,19 @@ def _columns(source: Source) -> dict[str, Any]:
     features = chosen_columns(source)[1]
     settings.show_in_address("target", target)
     settings.show_in_address(name, listed or [""])
+    unused = ""
     if ignored := [
         n for n in _all_but(list(frame), [target, *features]) if roles[n].kind == "ignored"
     ]:
         named = "; ".join(f"{name} ({roles[name].reason})" for name in ignored[:3])
         more = f"; and {len(ignored) - 3} more" if len(ignored) > 3 else ""
-        st.caption(plain(f"Not used: {named}{more}."))
+        unused = f"Not used: {named}{more}."
+        st.caption(plain(unused))
+    if not features:
+        remedy = (
+            "Choose a feature in the sidebar" if others else "Add a column of numbers or labels"
+        )
+        raise LinregError(f"There is nothing to predict {target} from. {remedy}. {unused}".strip())
     categories = settings.several("categories", frame.columns)
     forced = [name for name in categories if name in features and source.table is None]
     return {"target": target, "features": features} | ({"categories": forced} if forced else {})

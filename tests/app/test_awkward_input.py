@@ -40,6 +40,18 @@ def test_a_constant_target_gets_a_view(page):
     assert table_with(app, "RSS").training["RSS"] == pytest.approx(0, abs=1e-20)
 
 
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (b"date,y\n2024-01-01,2\n2024-02-01,5\n2024-03-01,4", "date (holds dates)"),
+        (b"x,y\n1.5,7\n2,7\n4,7", "y (has the same value in every row)"),
+    ],
+)
+def test_a_table_with_no_usable_feature_says_why(table, cause):
+    (refusal,) = problems(run("", table))
+    assert cause in refusal.replace("\\", "")
+
+
 def test_more_columns_than_rows_points_to_the_methods_that_cope():
     (refusal,) = problems(run("Least_squares", WIDE))
     assert "ridge" in refusal and "LASSO" in refusal
