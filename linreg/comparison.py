@@ -125,7 +125,8 @@ class Comparison(Result):
             return f"No method did better than predicting the mean (test RMSE {rmse[best]:.4g})."
         if len(self.actual) < 2:
             return f"{lead}, but one test row cannot show whether that is more than noise."
-        names = {label: "predicting the mean" if label == BASELINE else label for label in others}
+        names = {label: label if label.isupper() else label.lower() for label in others}
+        names[BASELINE] = "predicting the mean"
         if close := [names[label] for label in others if not clear[label]]:
             listed = " and ".join(filter(None, [", ".join(close[:-1]), close[-1]]))
             return f"{lead}, but its lead over {listed} is within the noise."

@@ -51,8 +51,8 @@ class Design:
 
     @lazy
     def _index(self) -> pd.Index:
-        terms = pd.array(np.array(self.terms, dtype=object), pd.StringDtype(na_value=np.nan))
-        return pd.Index(terms, name="term", copy=False)
+        # Building pandas' own string type takes a quarter as long as a whole fit to abalone.
+        return pd.Index(np.array(self.terms, dtype=object), object, name="term", copy=False)
 
     def term_index(self) -> pd.Index:
         """The terms, to label a table with."""
@@ -65,7 +65,7 @@ class Design:
 
     def matrix(self, X: Any) -> Floats:
         """The terms of new rows. A DataFrame is matched by name, anything else by position."""
-        table, names = inputs.as_table(X)
+        table, names = inputs.as_table(self._lone_row(X))
         if names is not None and names != self.features:
             wanted = set(self.features)
             lone_series = isinstance(X, pd.Series) and self._width == 1
@@ -78,6 +78,13 @@ class Design:
                 "Give one row as [[a, b, …]]; a flat list is one column."
             )
         return self._encode(table)
+
+    def _lone_row(self, X: Any) -> Any:
+        """One row given as `frame.iloc[0]` or as {name: value} becomes a table."""
+        labelled = isinstance(X, pd.Series) and self._width > 1 and self.features[0] in X.index
+        if labelled or (isinstance(X, Mapping) and all(map(np.isscalar, X.values()))):
+            return pd.DataFrame([dict(X)])
+        return X
 
     def _positions(self, names: tuple[str, ...]) -> list[int]:
         position = {name: j for j, name in enumerate(names)}

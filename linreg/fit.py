@@ -165,6 +165,15 @@ class LinearFit(Fit):
         return self.term_table()
 
 
+def interval_table(X: Any, fit: Floats, variance: Floats, width: float) -> pd.DataFrame:
+    """`variance` is the fit's, in units of the noise's; `width` is σ times the t quantile."""
+    columns = {"fit": fit}
+    for name, spread in ("confidence", variance), ("prediction", 1 + variance):
+        columns[f"{name}_low"] = fit - width * np.sqrt(spread)
+        columns[f"{name}_high"] = fit + width * np.sqrt(spread)
+    return pd.DataFrame(columns, X.index if isinstance(X, pd.DataFrame) else None)
+
+
 def listed(names: list[str], most: int = 8) -> str:
     """Quoted names for a sentence, cut short if there are many."""
     shown = ", ".join(f"'{name}'" for name in names[:most])

@@ -9,7 +9,7 @@ from scipy import special
 
 from linreg.arrays import Floats
 from linreg.checks import check_level
-from linreg.fit import LinearFit, listed
+from linreg.fit import LinearFit, interval_table, listed
 from linreg.folds import Errors, Folds
 from linreg.linear import LinearSweep, preprocess
 from linreg.results import lazy
@@ -157,12 +157,7 @@ class LeastSquaresFit(LinearFit):
     def intervals(self, X: Any, level: float = 0.95) -> pd.DataFrame:
         """The fit at new rows, with intervals for the mean there and for one new observation."""
         width, matrix = self._quantile(level) * self.sigma, self.design.matrix(X)
-        fit, variance = self._predict(matrix), self._solution.leverage(matrix)
-        columns = {"fit": fit}
-        for name, spread in ("confidence", variance), ("prediction", 1 + variance):
-            columns[f"{name}_low"] = fit - width * np.sqrt(spread)
-            columns[f"{name}_high"] = fit + width * np.sqrt(spread)
-        return pd.DataFrame(columns)
+        return interval_table(X, self._predict(matrix), self._solution.leverage(matrix), width)
 
     def term_table(self, level: float = 0.95) -> pd.DataFrame:
         """Estimate, standard error, t, p, confidence interval and VIF of each coefficient."""

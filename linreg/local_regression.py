@@ -12,7 +12,7 @@ from linreg.blocks import row_blocks
 from linreg.checks import check_level, parameter_value, parameter_values
 from linreg.design import Design, encode
 from linreg.errors import LinregError
-from linreg.fit import Fit
+from linreg.fit import Fit, interval_table
 from linreg.limits import limits
 from linreg.results import lazy, read_only
 from linreg.solvers import local_weights
@@ -78,18 +78,18 @@ class LocalFit(Fit):
         return self._smoother.estimate(matrix, np.array([self.k]))[VALUE, 0]
 
     @lazy
-    def _training(self) -> TrainingRows:
-        return TrainingRows(self._smoother, np.array([self.k]), np.arange(len(self.y)))
+    def _training(self) -> Floats:
+        return self._smoother.at_rows(slice(None), np.array([self.k]), 2)[:, 0]
 
     @lazy
     def fitted(self) -> Floats:
         """Predictions for the training rows."""
-        return self._training.fitted[0]
+        return self._training[VALUE]
 
     @property
     def leverage(self) -> Floats:
         """The diagonal of the smoother matrix."""
-        return self._training.leverage[0]
+        return self._training[RELIANCE]
 
     @property
     def df(self) -> float:
@@ -127,21 +127,9 @@ class LocalFit(Fit):
     def intervals(self, X: Any, level: float = 0.95) -> pd.DataFrame:
         """Pointwise confidence and prediction intervals. They allow for noise, not for bias."""
         check_level(level)
-        fit, _, variance = self._smoother.estimate(self.design.matrix(X), np.array([self.k]), 3)[
-            :, 0
-        ]
-        sigma, df = self._noise
-        scale = sigma * stdtrit(df, (1 + level) / 2)
-        confidence, prediction = scale * np.sqrt(variance), scale * np.sqrt(1 + variance)
-        return pd.DataFrame(
-            {
-                "fit": fit,
-                "confidence_low": fit - confidence,
-                "confidence_high": fit + confidence,
-                "prediction_low": fit - prediction,
-                "prediction_high": fit + prediction,
-            }
-        )
+        found = self._smoother.estimate(self.design.matrix(X), np.array([self.k]), 3)
+        (fit, _, variance), (sigma, df) = found[:, 0], self._noise
+        return interval_table(X, fit, variance, sigma * stdtrit(df, (1 + level) / 2))
 
     @lazy
     def _noise(self) -> tuple[float, float]:
@@ -179,9 +167,8 @@ class LocalPath(Sweep):
     @lazy
     def df(self) -> Floats:
         """The trace of the smoother matrix at each bandwidth."""
-        rows = np.arange(len(self.y))
         traces = [
-            self._smoother.at_rows(rows, self.values[some], 2)[RELIANCE].sum(axis=1)
+            self._smoother.at_rows(slice(None), self.values[some], 2)[RELIANCE].sum(axis=1)
             for some in row_blocks(len(self.values), len(self.y), PREDICTED_CELLS)
         ]
         return np.concatenate(traces)
@@ -217,8 +204,8 @@ def _smoother(
         )
     if terms > rows:
         raise LinregError(
-            f"X has more columns ({terms}) than rows ({rows}), so every local line would pass "
-            "through every row. Use ridge or LASSO."
+            f"There are more columns ({terms}) than rows ({rows}), so every local line would "
+            "pass through every row. Use ridge or LASSO."
         )
     return Smoother.of(matrix, y, kernel, standardize, intercept)
 

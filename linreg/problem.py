@@ -115,6 +115,7 @@ def prepare(
     (`without`) or changing the features moves no row to the other side. `categories` names number
     columns to treat as labels. `powers` is (feature, degree).
     """
+    features = [features] if isinstance(features, str) else list(features)
     _check_columns(frame, target, features)
     used = frame[[*features, target]].set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
     labels = set(categories) | set(used.select_dtypes(exclude=["number", "datetime"]).columns)
@@ -144,21 +145,21 @@ def prepare(
         mean, sd, name = y_train.mean(), y_train.std(ddof=0) or 1.0, f"{target} (standardised)"
         y_train, y_test = (((y - mean) / sd).rename(name) for y in (y_train, y_test))
     return Problem(
-        X_train=training[list(features)],
+        X_train=training[features],
         y_train=y_train,
-        X_test=testing.loc[~unseen, list(features)],
+        X_test=testing.loc[~unseen, features],
         y_test=y_test,
         columns=tuple(frame.columns),
         incomplete_rows=np.flatnonzero(~complete) + 1,
         unseen_rows=testing.index[unseen].to_numpy(),
-        powers=_powers(training[list(features)], *powers) if powers else None,
+        powers=_powers(training[features], *powers) if powers else None,
         original_target=target,
         target_scaling=(mean, sd),
     )
 
 
 def _check_columns(frame: pd.DataFrame, target: str, features: Sequence[str]) -> None:
-    if not len(features):
+    if not features:
         raise LinregError("Choose at least one feature.")
     if target in features:
         raise LinregError(f"{target!r} cannot be both the target and a feature.")

@@ -9,6 +9,7 @@ from linreg import survey
 from linreg.figures import summary
 from linreg.figures.chart import Chart, span
 from linreg.figures.fits import fit_chart
+from linreg.figures.notebook import explore
 from linreg.figures.payload import pack
 from linreg.figures.scene import Scene
 from linreg.figures.text import shorten
@@ -77,3 +78,10 @@ def test_an_axis_does_not_magnify_rounding_error():
 
 def test_shortened_names_keep_the_end_that_tells_them_apart():
     assert [shorten(f"city = District {n}", 11) for n in (7, 12)] == ["city …ict 7", "city …ct 12"]
+
+
+@pytest.mark.parametrize("method", linreg.METHODS)
+def test_a_notebook_gets_the_whole_view_in_one_frame(method):
+    view = explore(model("ex0", method).problem, method)
+    assert view.charts[0].figure().data[1].name == "Fit"
+    assert view._repr_html_().count("<") == 2

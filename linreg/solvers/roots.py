@@ -18,6 +18,8 @@ _HARMLESS_CONDITION = 1e6
 # Below this many multiplications QR is as quick as the Gram matrix and its checks.
 _SMALL_WORK = 100_000
 _ORIGIN_SAMPLE = 15
+# NumPy is slow along rows as short as this.
+_NARROW = 12
 
 
 def choose_origin(matrix: Floats, y: Floats) -> Floats:
@@ -36,9 +38,9 @@ def take_rows(matrix: Floats, rows: Ints | slice) -> Floats:
 
 
 def augment(matrix: Floats, y: Floats, origin: Floats, by_column: bool = False) -> Floats:
-    """The rows M, stored by column if the matrix is, or on request."""
+    """The rows M, stored by column if the matrix is, if it is narrow, or on request."""
     rows, terms = matrix.shape
-    by_column = matrix.strides[0] < matrix.strides[1] or by_column
+    by_column = by_column or terms <= _NARROW or matrix.strides[0] < matrix.strides[1]
     out = np.empty((rows, terms + 2), order="F" if by_column else "C")
     out[:, 0] = 1
     with np.errstate(over="ignore"):

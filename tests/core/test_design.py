@@ -143,3 +143,11 @@ def test_x_sorted_without_its_y_is_refused():
     with pytest.raises(LinregError, match="different orders"):
         ols(X, frame.y)
     assert ols(X, frame.y.loc[X.index]).coef["x"] == pytest.approx(2)
+
+
+def test_one_row_may_be_a_series_or_a_dict_and_intervals_keep_row_labels():
+    frame = pd.DataFrame({"a": [1.0, 2, 4, 7, 8], "g": list("ppqqp")}, index=[9, 4, 7, 3, 5])
+    fit = ols(frame, [1, 3, 2, 6, 9])
+    assert_allclose(fit.predict(frame.iloc[2]), fit.fitted[2:3])
+    assert_allclose(fit.predict({"g": "q", "a": 4}), fit.fitted[2:3])
+    assert list(fit.intervals(frame.iloc[1:3]).index) == [4, 7]

@@ -1,0 +1,33 @@
+"""The Explore view for a notebook, in one call."""
+
+import html
+from dataclasses import dataclass
+from typing import Any
+
+from linreg.figures.payload import pack, standalone_html
+from linreg.figures.scene import Scene, stops
+from linreg.figures.views import Frames, explore_scene
+from linreg.methods import find_method
+from linreg.model import Model
+from linreg.problem import Problem
+from linreg.survey import curves, survey
+
+
+@dataclass(frozen=True, repr=False)
+class NotebookScene(Scene):
+    def __repr__(self) -> str:
+        return f"Scene of {', '.join(repr(chart.title) for chart in self.charts)}"
+
+    def _repr_html_(self) -> str:
+        page = html.escape(standalone_html(self.charts[0].title, pack(self)))
+        return f'<iframe srcdoc="{page}" style="width: 100%; height: 50rem; border: 0"></iframe>'
+
+
+def explore(problem: Problem, method: str = "lwlr", **options: Any) -> NotebookScene:
+    """The fit and its errors over the method's default range. `problem` comes from `prepare`."""
+    model = Model(problem, find_method(method), options)
+    values = stops(model.default_values())
+    folding = {"folds": min(10, len(problem.y_train)), "seed": 0}
+    along = curves(model, values, problem.leading_number) if problem.varying_numbers else None
+    frames = Frames(survey(model, values, folding), along)
+    return NotebookScene(**vars(explore_scene(model, frames, frames)))
