@@ -66,9 +66,19 @@ class SocketVisitor:
         return found
 
     def release(self, scene: str, values: list[float]) -> "SocketVisitor":
-        released = {"texts": [repr(value) for value in values], "serial": time.time_ns() // 10**6}
+        part = next(part for part in self.elements("bidi_component") if part.id == scene)
+        header = json.loads(part.bytes.split(b"\n", 1)[0])
+        released = {
+            "texts": [repr(value) for value in values],
+            "scene": header["scene"],
+            "serial": time.time_ns() // 10**6,
+        }
         self._widgets[scene] = WidgetState(id=scene, json_value=json.dumps({"released": released}))
-        return self._rerun()
+        parts = self._rerun().elements("bidi_component")
+        positions = (json.loads(p.json) for p in parts if p.component_name == "linreg_position")
+        if not any(p["name"] == header["name"] and p["values"] == values for p in positions):
+            raise RuntimeError(f"A release on the chart {header['name']} was not taken.")
+        return self
 
     def put(self, name: str, data: bytes) -> WidgetState:
         """Send a file to the server; return the state of an uploader that holds it."""
