@@ -14,6 +14,7 @@ from linreg.blocks import row_blocks
 from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
 
 _LIGHTEST = -400.0
+_BATCH = 2**15
 
 
 def sort(x: Floats) -> tuple[Floats, Ints]:
@@ -27,8 +28,8 @@ def sort(x: Floats) -> tuple[Floats, Ints]:
     keys &= 2**bits - 1
     order, x = keys.astype(np.intp, copy=False), x.take(keys)
     if (x[1:] < x[:-1]).any():
-        repair = x.argsort(kind="stable")
-        return x[repair], order[repair]
+        order[:] = order[x.argsort(kind="stable")]
+        x.sort(kind="stable")
     return x, order
 
 
@@ -63,11 +64,17 @@ class Line:
         x, order = sort(sample.x[:, sample.measured[0]])
         centre = float(sample.y.mean()) if sample.intercept else 0.0
         masses = np.ones((2, len(x)))
-        y = np.subtract(sample.y.take(order), centre, out=masses[1])
+        y = sample.y.take(order, out=masses[1], mode="clip")  # the default mode makes a copy
+        y -= centre
         if (x[1:] == x[:-1]).any():
             starts = run_starts(x)
             x, masses = x[starts], np.add.reduceat(masses, starts, axis=1)
         return cls(x, masses, centre, float(np.sqrt(y @ y / len(y))), sample.intercept)
+
+    @property
+    def batch(self) -> int:
+        """How many queries or rows to take at once. A batch may cost a pass over all the rows."""
+        return max(_BATCH, len(self.x) // 20)
 
     def around(self, queries: Floats, *, skip_own: bool = False) -> "Neighbours":
         """With `skip_own`, each query is one of `x`, and the row there is left out."""

@@ -1,8 +1,11 @@
 """LWLR on one feature in near-linear time, for either kernel and queries in any order."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from linreg.arrays import Floats, Ints
+from linreg.blocks import row_blocks
 from linreg.solvers import local_panels, local_running_sums
 from linreg.solvers.local_line import Line, run_starts, sort
 from linreg.solvers.local_sample import RELIANCE, VALUE, Sample, decay_rates
@@ -23,21 +26,33 @@ class OneFeature:
 
     def estimate(self, queries: Floats, ks: Floats, fields: int) -> Floats:
         """(fields, ks, queries)."""
-        distinct, place = _distinct(queries[:, self._column])
+        windows, rates, batches = Windows(self.line), self._rates(ks), self._batches(queries)
         out = np.empty((fields, len(ks), len(queries)))
-        ascending = out[..., : len(distinct)]
-        route = local_panels if self.sample.gaussian else local_running_sums
-        route.fill(ascending, self.line, distinct, self._rates(ks))
-        for row in out.reshape(-1, len(queries)):
-            row[:] = row.take(place)
+        for places, distinct, repeats in batches:
+            found = np.empty((fields, len(ks), len(distinct)))
+            if self.sample.gaussian:
+                local_panels.fill(found, windows, distinct, rates)
+            else:
+                local_running_sums.fill(found, self.line, distinct, rates)
+            for row in np.ndindex(fields, len(ks)):
+                out[row][places] = found[row].take(repeats)
         return out
 
     def two_nearest(self, queries: Floats) -> Floats:
         """(2, queries): separations from the nearest row and from the next."""
-        distinct, place = _distinct(queries[:, self._column])
-        near = self.line.around(distinct)
-        second = np.where(self.line.masses[0, near.anchor] > 1, near.nearest, near.second)
-        return (np.array([near.nearest, second])[:, place] / self.sample.units[0]) ** self._power
+        out = np.empty((2, len(queries)))
+        for places, distinct, repeats in self._batches(queries):
+            near = self.line.around(distinct)
+            second = np.where(self.line.masses[0, near.anchor] > 1, near.nearest, near.second)
+            out[:, places] = near.nearest[repeats], second[repeats]
+        return (out / self.sample.units[0]) ** self._power
+
+    def _batches(self, queries: Floats) -> Iterator[tuple[Ints, Floats, Ints]]:
+        """Queries in ascending batches: their places, distinct values, and which value each has."""
+        x = queries[:, self._column]
+        order = sort(x)[1]
+        blocks = (order[block] for block in row_blocks(len(x), 1, self.line.batch))
+        return ((places, *_distinct(x[places])) for places in blocks)
 
     def leave_one_out(self, rows: Ints, ks: Floats, found: Floats) -> Floats:
         """(ks, rows), given the value and the reliance at those rows."""
@@ -69,10 +84,6 @@ class OneFeature:
         return out
 
 
-def _distinct(queries: Floats) -> tuple[Floats, Ints]:
-    """The distinct queries in ascending order, and each query's place among them."""
-    ascending, order = sort(queries)
+def _distinct(ascending: Floats) -> tuple[Floats, Ints]:
     starts = run_starts(ascending)
-    place = np.empty_like(order)
-    place[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
-    return ascending[starts], place
+    return ascending[starts], np.arange(len(starts)).repeat(np.diff(starts, append=len(ascending)))

@@ -13,7 +13,7 @@ from numpy.polynomial.chebyshev import chebpts2, chebvander
 from linreg.arrays import Bools, Floats, Ints
 from linreg.blocks import row_blocks
 from linreg.progress import steps
-from linreg.solvers.local_line import Line, Neighbours, run_starts
+from linreg.solvers.local_line import Neighbours, run_starts
 from linreg.solvers.local_sample import RELIANCE, VALUE
 from linreg.solvers.local_windows import Windows
 
@@ -24,9 +24,9 @@ _TOLERANCE = 1e-11  # of y's standard deviation, or relative for the other field
 _BLOCK = 2**12
 
 
-def fill(out: Floats, line: Line, queries: Floats, rates: Floats) -> None:
+def fill(out: Floats, windows: Windows, queries: Floats, rates: Floats) -> None:
     """Fill (fields, rates, queries) for distinct, ascending queries."""
-    windows, near = Windows(line), line.around(queries)
+    near = windows.line.around(queries)
     octaves = np.floor(np.log2(0.5 / rates) / 2)
     for octave in steps(np.unique(octaves).tolist()):
         which = np.flatnonzero(octaves == octave)

@@ -14,37 +14,42 @@ from linreg.solvers.local_line import Line, Neighbours, power_sums
 from linreg.solvers.local_sample import VARIANCE
 
 _RUN_LENGTH = 0.25  # in units of the kernel's length
-_STEPS = 16
-_CELLS = 2**19
-_QUERIES = 2**17
+_FADED = 300.0  # in the same units: rows this far back carry no weight
+_CELLS = 2**17
 _BLOCK = 2**13
+_STEPS = 16
 # The five sums are of W, Wy, Wd, Wdy and Wd², where d is the distance back from the latest row.
 _POWER, _MASS = np.array([0, 0, 1, 1, 2]), np.array([0, 1, 0, 1, 0])
 
 
 class _Side:
-    """Running sums along ascending x, wanted only at some positions.
+    """Running sums along x, wanted only at some positions. Descending x is negated.
 
     Between those, each short run of rows is summed by a Taylor series in the rate, whose terms
     are the same for every bandwidth.
     """
 
-    def __init__(self, x: Floats, masses: Floats, wanted: Ints, fastest: float) -> None:
-        wanted = wanted.clip(min=0)
+    def __init__(self, x: Floats, masses: Floats, wanted: Ints, rates: Floats, batch: int) -> None:
+        wanted, fastest, sign = wanted.clip(min=0), rates.max(), np.sign(x[-1] - x[0])
         # Rows before the first position are summed apart, so that the rest may need no series.
-        first = wanted.min() if len(wanted) > 1 else 0
-        self._before = _Side(x, masses, np.array([first]), fastest) if first else None
-        x, masses, wanted = x[first : wanted.max() + 1], masses[:, first:], wanted - first
+        first = wanted.min() if len(wanted) > 1 else max(wanted[0] - batch, 0)
+        faded = abs(x[wanted.min()] - x[first]) * rates.min() > _FADED
+        has_past = first and not faded
+        self._before = _Side(x, masses, np.array([first]), rates, batch) if has_past else None
+        x, masses, wanted = sign * x[first : wanted.max() + 1], masses[:, first:], wanted - first
         cells = np.floor((x - x[0]) * min(fastest / _RUN_LENGTH, 1e300 / (1 + x[-1] - x[0])))
         ends_run = np.append((cells[1:] != cells[:-1]) | (cells[1:] > 1e15), True)
-        ends_run[wanted] = True
+        ends_run[0] = ends_run[wanted] = True
+        del cells
         ends = np.flatnonzero(ends_run)
         starts = np.append(0, ends[:-1] + 1)
-        back = x[ends].repeat(ends + 1 - starts) - x
-        longest = back.max() * fastest
+        back = x[ends].repeat(ends + 1 - starts)
+        back -= x
+        back *= fastest
+        longest = back.max()
         self._terms = next(r for r in range(1, 30) if longest**r < 1e-17 * factorial(r))
         count = self._terms + 2 if longest else 1
-        powers = power_sums(masses, back * fastest, starts, count)
+        powers = power_sums(masses, back, starts, count)
 
         steps = int(np.clip(np.sqrt(len(ends)) / 4, 2, _STEPS))
         lanes = -(-len(ends) // steps)
@@ -89,7 +94,7 @@ def _moved(sums: Floats, distance: Floats, factor: Floats) -> Floats:
 
 
 def _decay(exponent: Floats) -> Floats:
-    return np.exp(exponent.clip(-300.0, 0.0))
+    return np.exp(exponent.clip(-_FADED, 0.0))
 
 
 def _accumulate(sums: Floats, gaps: Floats, ends: Floats, rates: Floats) -> None:
@@ -117,15 +122,15 @@ def _accumulate(sums: Floats, gaps: Floats, ends: Floats, rates: Floats) -> None
 
 def fill(out: Floats, line: Line, queries: Floats, rates: Floats, skip_own: bool = False) -> None:
     """Fill (fields, rates, queries). Ascending queries are quickest."""
-    for block in row_blocks(len(queries), 1, _QUERIES):
+    for block in row_blocks(len(queries), 1, line.batch):
         _fill(out[..., block], line, line.around(queries[block], skip_own=skip_own), rates)
 
 
 def _fill(out: Floats, line: Line, near: Neighbours, rates: Floats) -> None:
     x, with_variance = line.x, len(out) > VARIANCE
-    fastest = rates.max() * (1 + with_variance)
-    left = _Side(x, line.masses, near.left, fastest)
-    right = _Side(-x[::-1], line.masses[:, ::-1], len(x) - 1 - near.right, fastest)
+    extremes = np.array([rates.min(), rates.max() * (1 + with_variance)])
+    left = _Side(x, line.masses, near.left, extremes, line.batch)
+    right = _Side(x[::-1], line.masses[:, ::-1], len(x) - 1 - near.right, extremes, line.batch)
     anchor_x, anchor_masses, second = x[near.anchor], line.masses[:, near.anchor], near.second
     sides = (
         (left, anchor_x - left.x.take(left.places), second - near.to_left),

@@ -65,10 +65,10 @@ class Smoother:
                 return values[None, None]
         return self._sorted.estimate(queries, ks, fields)
 
-    def at_rows(self, rows: Ints, ks: Floats, fields: int) -> Floats:
+    def at_rows(self, rows: Ints | slice, ks: Floats, fields: int) -> Floats:
         """`estimate` at training rows, where the reliance is the leverage."""
         queries = self.sample.x[rows]
-        if self._sorts(len(rows)):
+        if self._sorts(len(queries)):
             return self._sorted.estimate(queries, ks, fields)
         return self._by_moments(queries, ks, fields, at_rows=True)
 
@@ -124,6 +124,6 @@ class Smoother:
         folds = fold_of_row[rows]
         for fold in steps(np.unique(folds).tolist()):
             scored = np.flatnonzero(folds == fold)
-            others = self.refit(fold_of_row != fold)
-            out[:, scored] = others.estimate(self.sample.x[rows[scored]], ks)[VALUE]
+            queries = self.sample.x[rows[scored]]
+            out[:, scored] = self.refit(fold_of_row != fold).estimate(queries, ks)[VALUE]
         return out

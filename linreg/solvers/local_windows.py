@@ -34,6 +34,14 @@ class _Points:
     masses: Floats
 
     def thinned(self, width: float) -> "_Points":
+        """A block at a time, so a bin that two blocks share gets stand-ins from each."""
+        parts = [
+            _Points(self.base[rows], self.offset[rows], self.masses[:, rows])._thinned(width)
+            for rows in row_blocks(len(self.base), 1)
+        ]
+        return _Points(*map(np.hstack, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def _thinned(self, width: float) -> "_Points":
         starts = run_starts(np.floor(self.base / width))
         sizes = np.diff(starts, append=len(self.base))
         full = sizes > len(_STAND_INS)
@@ -64,7 +72,7 @@ class Windows:
 
     def __init__(self, line: Line) -> None:
         self.line = line
-        self._rows = _Points(line.x, np.zeros(len(line.x)), line.masses)
+        self._rows = _Points(line.x, np.broadcast_to(0.0, len(line.x)), line.masses)
         self._by_width: dict[float, _Points] = {}
 
     def solve(self, near: Neighbours, rates: Floats, fields: int, skip_own: bool = False) -> Floats:

@@ -13,7 +13,7 @@ from scipy import stats
 
 from linreg import lwlr, lwlr_path
 from linreg.local_regression import held_out_predictions
-from linreg.solvers import local_running_sums, local_smoother
+from linreg.solvers import local_line, local_smoother
 
 KERNELS = ["gaussian", "exponential"]
 kernels, seeds = st.sampled_from(KERNELS), st.integers(0, 2**32 - 1)
@@ -75,7 +75,7 @@ def test_agrees_with_high_precision_however_small_the_weights(kind, intercept, k
 @pytest.mark.parametrize("intercept", [True, False])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_one_feature_routes_equal_the_smoother_matrix(shape, intercept, kernel, monkeypatch):
-    monkeypatch.setattr(local_running_sums, "_QUERIES", 2000)
+    monkeypatch.setattr(local_line, "_BATCH", 900)
     random = np.random.default_rng(2)
     x = SHAPES[shape](random, 2000)
     y = 5 + np.sin(8 * (x - x.min())) + 0.3 * random.normal(size=len(x))
