@@ -47,7 +47,7 @@ def free_port():
 @contextmanager
 def serve(*command, env=None, cwd=ROOT, base=""):
     """Run `command` (by default `streamlit run` on the checkout); yield its address and process."""
-    port = free_port()
+    port = (env or {}).get("STREAMLIT_SERVER_PORT") or free_port()
     command = command or (sys.executable, "-m", "streamlit", "run", "streamlit_app.py")
     settings = {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
     process = subprocess.Popen(
