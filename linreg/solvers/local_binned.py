@@ -27,18 +27,20 @@ def curve(sample: Sample, queries: Floats, k: float) -> Floats:
     if not width < span < width * len(x) / _ROWS_PER_BIN:
         return np.full(len(queries), np.nan)
     centre = y[0]
-    sums = np.zeros((2, len(_STAND_INS), int(span / width) + 2))
+    # Counts and totals of y are the two parts of a complex number, which halves the scattering.
+    sums = np.zeros((len(_STAND_INS), int(span / width) + 2), dtype=complex)
     for rows in row_blocks(len(x), 4):
         t = (x[rows] - low) * (1 / width)
         floor = np.floor(t)
-        t -= floor
-        bins = floor.astype(np.intp)
-        for of_mass, terms in zip(sums, (np.ones(len(t)), y[rows] - centre), strict=True):
-            for of_power in of_mass:
-                np.add.at(of_power, bins, terms)
-                terms *= t
-    positions = np.add.outer(np.arange(sums.shape[2]), _STAND_INS).ravel()
-    masses = (sums.mT @ _FROM_POWERS).reshape(2, -1)
+        bins, offsets = floor.astype(np.intp), (t - floor).astype(complex)
+        terms = np.empty_like(offsets)
+        terms.real, terms.imag = 1, y[rows] - centre
+        np.add.at(sums[0], bins, terms)
+        for of_power in sums[1:]:
+            terms *= offsets
+            np.add.at(of_power, bins, terms)
+    positions = np.add.outer(np.arange(sums.shape[1]), _STAND_INS).ravel()
+    masses = (np.array([sums.real, sums.imag]).mT @ _FROM_POWERS).reshape(2, -1)
     # From here on, x is measured in bins.
     windows = Windows(Line(positions, masses, centre, np.nan, intercept=True))
     nodes = (queries[:, [column]] - low) / width

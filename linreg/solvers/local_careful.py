@@ -12,7 +12,7 @@ from linreg.blocks import row_blocks
 from linreg.solvers.local_distances import Distances
 from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
 
-CELLS = 2**19
+CELLS = 2**18
 _CANCELLED = 1e-12
 _NEGLIGIBLE = 28.0
 _OVERFLOW = 300.0
@@ -30,7 +30,7 @@ def smoother_rows(columns: Floats, log_weights: Floats, targets: Floats) -> tupl
     each = np.arange(batch)
     # Targets ride along as extra rows that are never chosen as pivots.
     matrix = np.concatenate([columns, targets], axis=2)
-    lower, lower_size = np.zeros_like(matrix), np.zeros_like(matrix)
+    lower, lower_size = np.empty_like(matrix), np.empty_like(matrix)
     upper = np.zeros((batch, size, size))
     pivot_weights = np.zeros((batch, size, 1))
     strength = np.empty((batch, size))
@@ -84,7 +84,7 @@ def fill_in(
     """Solve each (rate, query) whose value is NaN, on as few of the nearest rows as suffice."""
     n = len(sample.y) - (left_out is not None)
     open_queries = np.flatnonzero(np.isnan(out[VALUE]).any(axis=0))
-    for block in row_blocks(len(open_queries), n, 2 * CELLS):
+    for block in row_blocks(len(open_queries), n, 4 * CELLS):
         chosen = open_queries[block]
         skipped = None if left_out is None else left_out[chosen]
         separations = np.empty((len(chosen), len(sample.y)))

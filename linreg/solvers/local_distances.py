@@ -15,28 +15,34 @@ _CANCELLED = 1e-3
 
 
 class Distances:
-    """Separations from a block of queries, each of which may leave one training row out."""
+    """Separations from a block of queries, each of which may leave one training row out.
 
-    def __init__(self, sample: Sample, queries: Floats, left_out: Ints | None = None) -> None:
+    They are exact enough for decay rates up to `fastest`.
+    """
+
+    def __init__(
+        self, sample: Sample, queries: Floats, left_out: Ints | None = None, fastest: float = np.inf
+    ) -> None:
         self.sample, self.left_out = sample, left_out
         self.positions = at = sample.positions(queries)
         # What each column's squared offset is multiplied by: without its own row, a query sees
         # slightly different standard deviations.
-        self.stretch = np.ones_like(at)
+        self.stretch, on_squares = np.ones_like(at), np.ones((len(at), 1))
         if left_out is not None and sample.standardized:
             n = len(sample.y)
             self.stretch = (n - 1) / (n - n / (n - 1) * at**2)
+            on_squares = np.column_stack([np.zeros(len(at)), self.stretch])
         self._size = np.einsum("qj,qj,qj->q", self.stretch, at, at)[:, None]
-        self._factors = np.hstack([self.stretch, -2 * self.stretch * at, self._size])
+        self._factors = np.hstack([-2 * self.stretch * at, self._size, on_squares])
+        self._mends = not sample.gaussian or _CANCELLED * self._size.max(initial=0) >= 1 / fastest
         self._queries = queries
 
     def tile(self, rows: slice) -> Floats:
         """(queries, rows), infinite at a row left out."""
         x = self.sample.x[rows]
-        tile = self._factors @ self.sample.distance_terms(rows)
+        tile = self._factors @ self.sample.distance_terms(rows)[: self._factors.shape[1]]
         # The product cancels for close pairs, which are the ones that matter most.
-        close = np.flatnonzero(tile <= _CANCELLED * self._size)
-        if len(close):
+        if self._mends and len(close := np.flatnonzero(tile <= _CANCELLED * self._size)):
             query, row = np.divmod(close, len(x))
             tile.flat[close] = self._squares(query, x[row])
         if not self.sample.gaussian:

@@ -74,7 +74,7 @@ class Line:
     @property
     def batch(self) -> int:
         """How many queries or rows to take at once. A batch may cost a pass over all the rows."""
-        return max(_BATCH, len(self.x) // 20)
+        return max(_BATCH, len(self.x) // 30)
 
     def around(self, queries: Floats, *, skip_own: bool = False) -> "Neighbours":
         """With `skip_own`, each query is one of `x`, and the row there is left out."""

@@ -13,6 +13,7 @@ from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
 
 _CELLS = 2**22
 _QUERIES = 128
+_SIDE = 320
 _RIDGE = 1e-14  # of the total weight: above the rounding error of the sums
 _VALUE_ERROR = 1e-9  # of y's standard deviation; the bound is pessimistic
 _SPREAD_ERROR = 1e-7  # of the reliance and the variance
@@ -48,7 +49,7 @@ class Moments:
         )
         for block in row_blocks(len(queries), 1, size):
             skipped = None if left_out is None else left_out[block]
-            distances = Distances(self.sample, queries[block], skipped)
+            distances = Distances(self.sample, queries[block], skipped, rates.max())
             targets = self._columns(queries[block])
             for some in row_blocks(len(rates), size, pairs):
                 sums, nearest = self._sums(distances, rates[some], fields > VARIANCE, at_rows)
@@ -56,6 +57,29 @@ class Moments:
                 # So far out, rounding in the distances shows in the weights.
                 found[:, np.outer(rates[some], nearest) > 1e3] = np.nan
                 out[:, some, block] = found
+        return out
+
+    def at_every_row(self, rate: float, fields: int) -> Floats:
+        """(fields, 1, rows). Two rows give each other one weight, so each tile serves twice."""
+        x, rates = self.sample.x, np.array([rate])
+        if self._kept is None:
+            return self.estimate(x, rates, fields, None, at_rows=True)
+        out = np.empty((fields, 1, len(x)))
+        sums = np.zeros((1 + (fields > VARIANCE), 1, len(x), self._count))
+        for block in row_blocks(len(x), 1, _SIDE):
+            distances = Distances(self.sample, x[block], None, rate)
+            for start in range(block.start, len(x), _SIDE):
+                rows = slice(start, start + _SIDE)
+                weights = distances.tile(rows)
+                weights *= -rate
+                _exponentiate(weights, weights.min())
+                for power, total in enumerate(sums[:, 0]):
+                    if power:
+                        np.square(weights, out=weights)
+                    total[block] += weights @ self._kept[rows]
+                    if start > block.start:
+                        total[rows] += weights.T @ self._kept[block]
+            out[..., block] = self._solve(sums[:, :, block], self._columns(x[block]), fields)
         return out
 
     def line_leverage(self, rows: Ints) -> Floats:
@@ -97,9 +121,7 @@ class Moments:
             for first in range(0, len(rates), group):
                 some = slice(first, first + group)
                 weights = (excess * -rates[some, None, None]).reshape(-1, len(products))
-                if -rates[some].max() * farthest < _LIGHTEST:
-                    weights.clip(_LIGHTEST, 0.0, out=weights)
-                np.exp(weights, out=weights)
+                _exponentiate(weights, -rates[some].max() * farthest)
                 for power, total in enumerate(sums[:, some]):
                     if power:
                         np.square(weights, out=weights)
@@ -129,6 +151,12 @@ class Moments:
         trusted &= (ridge * dual_norm <= _SPREAD_ERROR * found[RELIANCE:]).all(axis=0)
         found[:, ~trusted] = np.nan
         return found
+
+
+def _exponentiate(logs: Floats, least: float) -> None:
+    if least < _LIGHTEST:
+        logs.clip(_LIGHTEST, 0.0, out=logs)
+    np.exp(logs, out=logs)
 
 
 def _lumpiness(sample: Sample) -> float:

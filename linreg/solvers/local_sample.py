@@ -69,7 +69,7 @@ class Sample:
         return (rows[:, self.measured] - self.mean[self.measured]) / self.units
 
     def distance_terms(self, rows: slice) -> Floats:
-        """(2 × measured + 1, rows): squared positions, positions and ones."""
+        """(2 × measured + 2, rows): positions, ones, squared lengths and squared positions."""
         return self._distance_terms[:, rows] if self.x.size <= _KEPT_CELLS else self._terms(rows)
 
     @lazy
@@ -78,7 +78,8 @@ class Sample:
 
     def _terms(self, rows: slice) -> Floats:
         at = self.positions(self.x[rows]).T
-        return np.vstack([at * at, at, np.ones(at.shape[1])])
+        squares = at * at
+        return np.vstack([at, np.ones(at.shape[1]), squares.sum(axis=0), squares])
 
 
 def prepare(x: Floats, y: Floats, kernel: str, standardize: bool | None, intercept: bool) -> Sample:

@@ -83,7 +83,10 @@ class Smoother:
         if not self.sample.parameters:
             return np.zeros((fields, len(ks), len(queries)))
         rates = decay_rates(ks)
-        out = self._moments.estimate(queries, rates, fields, left_out, at_rows)
+        if at_rows and len(ks) == 1 and np.array_equal(queries, self.sample.x):
+            out = self._moments.at_every_row(rates[0], fields)
+        else:
+            out = self._moments.estimate(queries, rates, fields, left_out, at_rows)
         local_careful.fill_in(out, self.sample, queries, rates, left_out)
         return out
 

@@ -131,8 +131,9 @@ class Windows:
         for block in row_blocks(len(nodes), nodes.shape[1] * length):
             window = first[block, None] + np.arange(length)
             u = points.base[window] - centres[block, None] + points.offset[window]
-            count, total = points.masses[:, window]
-            columns = np.stack([count, total, count * u, total * u, count * u * u], axis=-1)
+            masses = points.masses.take(window, axis=1)
+            moments = masses * u
+            columns = np.concatenate([masses, moments, moments[:1] * u]).transpose(1, 2, 0)
             squares = u[:, None] - (nodes[block] - centres[block, None])[..., None]
             np.square(squares, out=squares).clip(0.0, 150 / rates.min(), out=squares)
             weights = np.empty_like(squares)

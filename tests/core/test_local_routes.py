@@ -174,7 +174,7 @@ def test_many_terms_agree_with_weighted_least_squares():
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-@pytest.mark.parametrize(("n", "features", "k"), [(60, 1, 0.1), (900, 1, 0.05), (80, 2, 0.6)])
+@pytest.mark.parametrize(("n", "features", "k"), [(60, 1, 0.1), (900, 1, 0.05), (700, 2, 0.6)])
 def test_intervals_follow_from_the_smoother_matrix(kernel, n, features, k):
     random = np.random.default_rng(5)
     X, queries = random.random((2, n, features))
@@ -219,6 +219,33 @@ def test_a_large_fit_finds_the_noise_in_little_memory(features, kernel):
     tracemalloc.stop()
     assert peak < 100e6
     assert_allclose(bands.prediction_high - bands.fit, 1.96 * 2, rtol=0.05)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("k", [0.02, 0.3, 3])
+def test_every_row_with_several_features_equals_the_smoother_matrix(kernel, k):
+    random = np.random.default_rng(9)
+    X, y = random.lognormal(size=(700, 3)).round(1), random.normal(size=700)
+    fit, rows = lwlr(X, y, k, kernel=kernel), np.arange(0, 700, 23)
+    smoother = fit.smoother(X[rows])
+    assert_allclose(fit.fitted[rows], smoother @ y, atol=1e-9, rtol=0)
+    assert_allclose(fit.leverage[rows], smoother[:, rows].diagonal(), atol=1e-7, rtol=0)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize(("shape", "k"), [("uniform", 0.01), ("uniform", 0.4), ("skewed", 0.05)])
+def test_many_rows_are_fitted_in_batches_and_little_memory(kernel, shape, k):
+    random = np.random.default_rng(10)
+    x = SHAPES[shape](random, 300_000)
+    y = np.sin(8 * x) + random.normal(size=len(x))
+    fit = lwlr(x, y, k, kernel=kernel)
+    tracemalloc.start()
+    fitted = fit.fitted
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40e6
+    rows = x.argsort()[[0, 2**15 - 1, 2**15, 2**16, 200_000, -50]]
+    assert_allclose(fitted[rows], fit.smoother(x[rows]) @ y, atol=1e-9, rtol=0)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
