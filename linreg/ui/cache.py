@@ -13,7 +13,7 @@ from linreg.ui.run import current, session_id
 from linreg.ui.store import Key, Store
 
 T = TypeVar("T")
-_SHARED_BYTES = 200 * 2**20
+_SHARED_BYTES = 64 * 2**20
 _FILES_SHARE = 8  # times the upload limit: numbers in memory outweigh their text
 _FEWEST_FILES_BYTES = 64 * 2**20  # charts take their room however small the file
 _REPORT_SECONDS = 0.15
