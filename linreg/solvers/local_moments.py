@@ -62,7 +62,8 @@ class Moments:
     def at_every_row(self, rate: float, fields: int) -> Floats:
         """(fields, 1, rows). Two rows give each other one weight, so each tile serves twice."""
         x, rates = self.sample.x, np.array([rate])
-        if self._kept is None:
+        # This holds the sums of all the rows at once, which are as large as the products.
+        if self._kept is None or self._kept.size > _CELLS // 2:
             return self.estimate(x, rates, fields, None, at_rows=True)
         out = np.empty((fields, 1, len(x)))
         sums = np.zeros((1 + (fields > VARIANCE), 1, len(x), self._count))

@@ -26,16 +26,19 @@ class _Side:
     """Running sums along x, wanted only at some positions. Descending x is negated.
 
     Between those, each short run of rows is summed by a Taylor series in the rate, whose terms
-    are the same for every bandwidth.
+    are the same for every bandwidth. Rows over `reach` before the first position may be skipped.
     """
 
-    def __init__(self, x: Floats, masses: Floats, wanted: Ints, rates: Floats, batch: int) -> None:
-        wanted, fastest, sign = wanted.clip(min=0), rates.max(), np.sign(x[-1] - x[0])
+    def __init__(
+        self, x: Floats, masses: Floats, wanted: Ints, fastest: float, reach: float, batch: int
+    ) -> None:
+        wanted, sign = wanted.clip(min=0), np.sign(x[-1] - x[0])
         # Rows before the first position are summed apart, so that the rest may need no series.
         first = wanted.min() if len(wanted) > 1 else max(wanted[0] - batch, 0)
-        faded = abs(x[wanted.min()] - x[first]) * rates.min() > _FADED
-        has_past = first and not faded
-        self._before = _Side(x, masses, np.array([first]), rates, batch) if has_past else None
+        reach -= abs(x[wanted.min()] - x[first])
+        self._before = None
+        if first and reach > 0:
+            self._before = _Side(x, masses, np.array([first]), fastest, reach, batch)
         x, masses, wanted = sign * x[first : wanted.max() + 1], masses[:, first:], wanted - first
         cells = np.floor((x - x[0]) * min(fastest / _RUN_LENGTH, 1e300 / (1 + x[-1] - x[0])))
         ends_run = np.append((cells[1:] != cells[:-1]) | (cells[1:] > 1e15), True)
@@ -128,9 +131,11 @@ def fill(out: Floats, line: Line, queries: Floats, rates: Floats, skip_own: bool
 
 def _fill(out: Floats, line: Line, near: Neighbours, rates: Floats) -> None:
     x, with_variance = line.x, len(out) > VARIANCE
-    extremes = np.array([rates.min(), rates.max() * (1 + with_variance)])
-    left = _Side(x, line.masses, near.left, extremes, line.batch)
-    right = _Side(x[::-1], line.masses[:, ::-1], len(x) - 1 - near.right, extremes, line.batch)
+    fastest, reach = rates.max() * (1 + with_variance), _FADED / rates.min()
+    left = _Side(x, line.masses, near.left, fastest, reach, line.batch)
+    right = _Side(
+        x[::-1], line.masses[:, ::-1], len(x) - 1 - near.right, fastest, reach, line.batch
+    )
     anchor_x, anchor_masses, second = x[near.anchor], line.masses[:, near.anchor], near.second
     sides = (
         (left, anchor_x - left.x.take(left.places), second - near.to_left),
