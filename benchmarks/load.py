@@ -1,8 +1,9 @@
-"""A class on one two-core server, on loopback, in about three minutes.
+"""A class on one two-core server, on loopback, in about four minutes.
 
 The server is started with --host and left until it is idle. Then 50 visitors change page or release
 a slider every few seconds, while another uploads and fits 100,000 rows, file after file. Then 500
-more come and go, one in ten with a small upload.
+more come and go, one in ten with a small upload, and then 500 again: the shared cache is still
+filling during the first lot, so the second shows whether memory is level.
 """
 
 import random
@@ -24,7 +25,7 @@ from tests.browser.driver import PAGES, serve
 
 VISITORS, SECONDS, ARRIVAL_SECONDS, PAUSE_SECONDS = 50, 60, 10, (2, 4)
 ROWS, FEATURES = 100_000, 10
-VISITS, AT_ONCE, MOST_VISITING_SECONDS = 500, 5, 240
+VISITS, AT_ONCE, MOST_VISITING_SECONDS = 500, 5, 400
 MOST_STARTING_SECONDS = 60
 GRACE_SECONDS = 12  # for which the server keeps a session that has ended; 120 by default
 DATASETS = ("ex0", "abalone", "diabetes")
@@ -154,14 +155,15 @@ def main() -> None:
             pool.submit(heavy.guard, analyst, url, data, end)
             for seed in range(VISITORS):
                 pool.submit(students.guard, student, url, seed, end)
-        before = memory.at_rest()
+        rests = [memory.at_rest()]
 
         end, cpu = time.monotonic() + MOST_VISITING_SECONDS, sum(server.cpu_times()[:2])
-        with ThreadPoolExecutor(AT_ONCE) as pool:
-            for seed in range(VISITORS, VISITORS + VISITS):
-                pool.submit(passers.guard, passer_by, url, seed, end)
+        for first in VISITORS, VISITORS + VISITS:
+            with ThreadPoolExecutor(AT_ONCE) as pool:
+                for seed in range(first, first + VISITS):
+                    pool.submit(passers.guard, passer_by, url, seed, end)
+            rests.append(memory.at_rest())
         cpu = sum(server.cpu_times()[:2]) - cpu
-        after = memory.at_rest()
         memory.done.set()
 
     errors = students.errors + heavy.errors + passers.errors
@@ -176,10 +178,10 @@ def main() -> None:
         ),
         ("Peak memory", f"{memory.peak:.0f} MB", "under 1 GB", memory.peak < 1000),
         (
-            f"Memory at rest, before and after {VISITS} visits",
-            f"{before:.0f} MB, {after:.0f} MB",
-            "level: within 10%",
-            after <= 1.1 * before,
+            f"Memory at rest after the class, {VISITS} more visits, and {2 * VISITS:,}",
+            ", ".join(f"{rest:.0f} MB" for rest in rests),
+            "the last within 5% of the one before",
+            rests[2] <= 1.05 * rests[1],
         ),
     ]
     print_table(
@@ -189,7 +191,7 @@ def main() -> None:
     print(
         f"The median response took {median:.2f} s and the slowest {slowest:.2f} s. Meanwhile "
         f"{len(heavy.seconds)} files of {ROWS:,} rows and {FEATURES} features were uploaded and "
-        f"fitted by all four methods. A response in the {VISITS} visits cost the server "
+        f"fitted by all four methods. A response in the later visits cost the server "
         f"{1000 * cpu / max(len(passers.seconds), 1):.0f} ms of CPU."
     )
     if errors:

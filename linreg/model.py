@@ -69,7 +69,7 @@ class Model:
 
     @property
     def steps_per_prediction(self) -> int:
-        """Of a quadratic method: a step is one training row, with up to ten terms."""
+        """The work of one local fit: a step is one training row, with up to ten terms."""
         return len(self.problem.y_train) * max(len(self.design.terms), 10) ** 2 // 100
 
     @property

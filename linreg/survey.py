@@ -21,7 +21,7 @@ from linreg.validation import CrossValidation
 _MOST_PREDICTIONS_KEPT = 2000
 _CURVE_POINTS = 400
 _MOST_KNOTS = 200
-_POINTED_AT = 101
+_POINTED_AT, _STEPS_POINTED_AT = (7, 101), 5_000_000
 _MOST_WEIGHTS_KEPT = 500
 
 
@@ -160,7 +160,8 @@ def curves(model: Model, values: Floats, feature: str) -> Curves:
 
 def neighbourhoods(model: Model, k: float, feature: str) -> Neighbourhoods:
     fit = model.fit(k)
-    queries = model.problem.along(feature, _POINTED_AT if len(fit.y) <= 10**5 else 21)
+    count = np.clip(_STEPS_POINTED_AT // model.steps_per_prediction, *_POINTED_AT)
+    queries = model.problem.along(feature, int(count))
     spacing = queries[feature].iloc[1] - queries[feature].iloc[0]
     queries[feature] = queries[feature].round(1 - int(np.floor(np.log10(spacing))))
     assert isinstance(fit, LocalFit)

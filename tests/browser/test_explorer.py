@@ -164,3 +164,16 @@ def test_a_finger_on_a_chart_scrolls_the_page(new_visitor):
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
     phone.settle()
     assert area.bounding_box()["y"] < top - 50
+
+
+def test_a_long_fit_shows_progress_and_yields_to_the_next_click(visitor):
+    rows = np.random.default_rng(0).normal(size=(6000, 121)).round(3)
+    table = "\n".join(",".join(map(str, row)) for row in rows).encode()
+    page = visitor.open("?method=ols").upload("wide.csv", table).page
+    page.get_by_role("radio", name="LWLR").click()
+    expect(page.locator(".st-key-status")).to_contain_text("Fitting LWLR")
+    page.get_by_role("radio", name="Ridge").click()
+    visitor.settle()
+    expect(page.get_by_role("slider", name="penalty")).to_be_visible()
+    expect(page.locator(".st-key-status")).to_have_text("")
+    assert visitor.failures() == []
