@@ -183,7 +183,8 @@ class Chart:
             "uirevision": repr(axes),
             "annotations": self._labels,
             "height": self.height,
-            "margin": {"l": 10, "r": 12, "t": 30, "b": 10},
+            # Room for usual ticks: a margin that grows late makes the legend wrap into the plot.
+            "margin": {"l": 62, "r": 12, "t": 30, "b": 10},
             "font": {"color": INK, "size": 14},
             "paper_bgcolor": "white",
             "plot_bgcolor": "rgba(0,0,0,0)",
