@@ -2,7 +2,7 @@
 
 The server is started with --host and left until it is idle. Then 50 visitors change page or release
 a slider every few seconds, while another uploads and fits 100,000 rows, file after file. Then 500
-more come and go, one in ten with a small upload, and then 500 again: the shared cache is still
+more come and go, one in ten with a small upload, and then 500 again: caches may still be
 filling during the first lot, so the second shows whether memory is level.
 """
 

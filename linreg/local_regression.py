@@ -199,7 +199,7 @@ def _smoother(
     rows, terms = matrix.shape
     if terms > MAX_TERMS:
         raise LinregError(
-            f"LWLR takes at most {MAX_TERMS} terms, and X has {terms:,} after dummy coding. "
+            f"LWLR takes at most {MAX_TERMS} terms, and dummy coding gives {terms:,}. "
             "Use fewer features, or ridge or LASSO."
         )
     if terms > rows:
