@@ -12,6 +12,9 @@ from linreg.tables.formulas import unguard
 from linreg.tables.notes import Notes, listing, quoted
 
 _GENOTYPE = f"(?i)^({'|'.join(2 * letter for letter in ascii_lowercase)})+$"  # AA, Aa, aaBb
+# Units that differ only in case: milli and mega, bits and bytes, millimetres and millimolar.
+_PREFIXED = "(?:Wh?|e?V|Ah?|Hz|Pa|J|N|Ω)"
+_CASED_UNITS = (f"m{_PREFIXED}|[kKMGT]b(?:ps)?|[mnµμ]m", f"M{_PREFIXED}|[kKMGT]B(?:ps)?|[mnµμ]M")
 _SPACES = "[\\s\xa0\u2000-\u200b\u202f\u3000]+"
 
 
@@ -22,9 +25,7 @@ def read_labels(cells: pa.Array, name: str, notes: Notes) -> pd.Categorical:
     labels = blanked(unguard(written), absent)
     if not mask(pc.string_is_ascii(written)).all():  # macOS stores accents apart from letters
         labels = pa.array(labels.to_pandas().str.normalize("NFC"), pa.string())
-    genotypes = matches(labels.drop_null(), _GENOTYPE).all()
-    folded = labels if genotypes else pc.utf8_lower(labels)
-    keys = pc.replace_substring_regex(folded, _SPACES, "").dictionary_encode()
+    keys = _keys(labels).dictionary_encode()
     group = keys.indices.fill_null(-1).to_numpy()
 
     # Each group goes by its most frequent spelling.
@@ -45,6 +46,19 @@ def read_labels(cells: pa.Array, name: str, notes: Notes) -> pd.Categorical:
     rank[order] = np.arange(len(kept))
     categories = pd.Index(kept.take(order).to_pandas(), dtype="str")
     return pd.Categorical.from_codes(np.append(rank[group], -1)[codes], categories)
+
+
+def _keys(labels: pa.Array) -> pa.Array:
+    """The labels without spaces, and in lower case except where case tells two things apart."""
+    bare = pc.replace_substring_regex(labels, _SPACES, "")
+    if matches(labels.drop_null(), _GENOTYPE).all():
+        return bare
+    lower = pc.utf8_lower(bare)
+    small, large = (
+        pc.is_in(lower, lower.filter(matches(labels, rf"(?:^|\PL)(?:{units})(?:$|\PL)")))
+        for units in _CASED_UNITS
+    )
+    return pc.if_else(pc.and_(small, large), bare, lower)
 
 
 def _missing_labels(written: pa.Array, name: str, notes: Notes) -> np.ndarray:
