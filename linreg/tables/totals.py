@@ -1,62 +1,79 @@
 """Rows of totals and averages. A label alone proves nothing: Total is also a company."""
 
 import numpy as np
+import pyarrow as pa
 
 from linreg.arrays import Bools, Floats, Ints
-from linreg.tables.cells import Look, matches
+from linreg.tables.cells import Look, look, matches
 from linreg.tables.grid import Grid
 from linreg.tables.layout import Layout
 from linreg.tables.notes import Notes
 from linreg.tables.numerals import read_numbers
 
+_TOTAL = r"tota(?:ls?|le|al|ux)"
+# Labels that can hardly mean anything else, unlike Total Recall or Total cholesterol.
+_BARE = (
+    rf"(?i)^(?:(?:(?:grand|overall|world|national) )?{_TOTAL}(?: (?:all|for|of|g[eé]n[eé]ral)\b.*)?"
+    r"|sum|summe|suma|somme|all|overall|(?:ins)?gesamt|итого|всего|[合总共]\s*[计計]"
+    r"|(?:weighted|overall|national) (?:average|mean))(?: ?[(\[].*)?[^\pL\d]*$"
+)
 _SUM = (
-    r"(?i)^(?:(?:sub-?)?tota(?:ls?|le|al|ux)\b|(?:sum|summe|suma|somme|all|overall)\W*$"
-    r"|(?:ins)?gesamt|итого|всего|[合总小共]\s*[计計]|全\s*国)|\b(?:sub)?totals?\W*$"
+    rf"{_BARE}|^(?:(?:sub-?)?{_TOTAL}\b|all \w+s$|(?:ins)?gesamt|итого|всего|[合总小共]\s*[计計]"
+    r"|全\s*国)|\b(?:sub)?totals?\W*$"
 )
 _MEAN = r"(?i)^(?:mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|平均值?)\W*$"
 _STATISTIC = (
-    r"(?i)^(?:median|min(?:imum)?|max(?:imum)?|count|n|variance|s[de]|std"
-    r"|st(?:andard|d)?\.? ?dev(?:iation)?)\W*$"
+    r"(?i)^(?:median|min(?:imum)?|max(?:imum)?|count|n|variance|s[de]|sem|cv|std|slope|intercept"
+    r"|r[2²]?|correlation|st(?:andard|d)?\.? ?(?:dev(?:iation)?|err(?:or)?))\W*$"
 )
-_LABEL_COLUMNS, _NUMBER_COLUMNS, _LAST_ROWS = 3, 20, 10
+_LABEL_COLUMNS, _NUMBER_COLUMNS, _LAST_ROWS, _SHORT_TABLE = 3, 20, 10, 1000
 _ROUNDING = 0.005
 
 
 def without_totals(grid: Grid, layout: Layout, decimal: str, notes: Notes) -> Ints:
     """The rows of the layout, less those that sum up others."""
     rows, typed = layout.rows, layout.shape.typed
-    sums, means, others, misplaced = labels = np.zeros((4, len(rows)), bool)
+    sums, means, others, drop = labels = np.zeros((4, len(rows)), bool)
     for j in layout.columns[:_LABEL_COLUMNS]:
         cells = grid.cells(j, rows)
         found = np.zeros((3, len(rows)), bool)
         found[0] = matches(cells, _SUM)
         found[1:, -_LAST_ROWS:] = [matches(cells[-_LAST_ROWS:], p) for p in (_MEAN, _STATISTIC)]
         if j in typed:  # among numbers or dates, such a word is no label of a real row
-            misplaced |= found[0] | found[1]
+            drop |= found[0] | found[1]
         elif found[1].any() and matches(cells, _MEAN).sum() > 1:
             found[1] = False  # a grade, as between Good and Poor
         labels[:3] |= found
     # Max is also a name, so it counts only in the block of summaries that ends the table.
-    others &= np.logical_and.accumulate((sums | means | others)[::-1])[::-1]
+    closing = np.logical_and.accumulate((sums | means | others)[::-1])[::-1]
+    others &= closing
+    plain = ~(sums | means | others)
+    gaps = np.flatnonzero(np.diff(rows) > 1) + 1
+    if len(gaps) == 1 and closing[gaps[0]] and not grid.filled[rows[gaps[0]] - 1]:
+        drop[gaps[0] :] = True  # the block is set apart by the table's only empty row
+
     first = grid.cells(layout.columns[0], rows)
     unlabelled = len(rows) > 3 and first.null_count == 1 and not first[-1].is_valid
+    named = layout.columns[0] not in typed and 3 < len(rows) <= _SHORT_TABLE
     numeric = [j for j in layout.columns if typed.get(j) is Look.NUMBER][:_NUMBER_COLUMNS]
-    if not numeric or not (sums.any() or means.any() or unlabelled):
-        return rows
-
-    values = np.column_stack([read_numbers(grid.cells(j, rows), decimal).values for j in numeric])
-    plain = ~(sums | means | others)
-    plain[-1] &= not unlabelled
-    with np.errstate(all="ignore"):
-        total = np.nansum(values[plain], axis=0)
-        drop = misplaced | _adds_up(values, plain, sums)
-        if plain.sum() > 1:
-            mean = total / np.isfinite(values[plain]).sum(axis=0)
-            drop[means] |= _agree(values[means], mean, 4 * _ROUNDING, share=0.6)
-        if sums[-1] and sums.sum() == 1:
-            drop[-1] |= np.isnan(values[-1]).all() or _dwarfs(values[-1], values[plain], total)
-        elif unlabelled:
-            drop[-1] |= _agree(values[-1:], total, 1e-9, share=1)[0]
+    if numeric and (sums.any() or means.any() or unlabelled or named):
+        columns = [read_numbers(grid.cells(j, rows), decimal).values for j in numeric]
+        values = np.column_stack(columns)
+        with np.errstate(all="ignore"):
+            for end in (-1, 0):
+                if named and plain[end] and _is_whole(values[end], values[plain]):
+                    drop[end], plain[end] = True, False
+            plain[-1] &= not unlabelled
+            total = np.nansum(values[plain], axis=0)
+            drop |= _adds_up(values, plain, sums)
+            if plain.sum() > 1:
+                mean = total / np.isfinite(values[plain]).sum(axis=0)
+                drop[means] |= _agree(values[means], mean, 4 * _ROUNDING, share=0.6)
+            if unlabelled:
+                drop[-1] |= _agree(values[-1:], total, 1e-9, share=1)[0]
+            if sums.sum() == 1 and (sums & closing).any():
+                i = int(sums.argmax())
+                drop[i] |= _is_bare(grid, rows[i]) and _sums_up(values[i], values[plain])
     if drop[-_LAST_ROWS:].any():
         drop |= others
     notes.left_out(rows[drop] + 1, "a total or other summary of the rows")
@@ -69,10 +86,28 @@ def without_totals(grid: Grid, layout: Layout, decimal: str, notes: Notes) -> In
     return rows[~drop]
 
 
-def _dwarfs(row: Floats, values: Floats, total: Floats) -> bool:
-    """Whether a row is about all others together or more, as when only the top ten are listed."""
-    large = (row >= 0.9 * total) & (total > 0) & ~(values < 0).any(axis=0)
-    return len(values) >= 5 and 2 * large.sum() >= np.isfinite(row).sum()
+def _is_bare(grid: Grid, row: int) -> bool:
+    """Whether a row says Total and nothing else, where a record would give a date or a country."""
+    [cells] = grid.rows([row])
+    texts = [cell for cell in cells if look(cell) in (Look.TEXT, Look.DATE)]
+    return bool(texts) and bool(matches(pa.array(texts), _BARE).all())
+
+
+def _sums_up(row: Floats, values: Floats) -> bool:
+    """Whether each number could be a sum, of parts hidden or overlapping, or a weighted mean."""
+    if len(values) < 3:
+        return bool(np.isnan(row).all())
+    parts = np.ma.masked_invalid(values)
+    large = (abs(row) > abs(parts).max(axis=0)) & (abs(row) >= 0.4 * abs(parts.sum(axis=0)))
+    central = abs(row - parts.mean(axis=0)) <= parts.std(axis=0) / 2
+    return bool(((large | central).filled(True) | np.isnan(row)).all())
+
+
+def _is_whole(row: Floats, values: Floats) -> bool:
+    """Whether one of the rows, such as England, is the sum of the rest too exactly for chance."""
+    exact = np.abs(np.nansum(values, axis=0) - 2 * row) <= 1e-4 * row
+    telling = (row > 100) & (row % 10 != 0) & ((values > 0).sum(axis=0) > 3)
+    return bool(exact.sum() > 1 and (exact & telling).any())
 
 
 def _adds_up(values: Floats, plain: Bools, sums: Bools) -> Bools:

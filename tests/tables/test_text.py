@@ -227,6 +227,49 @@ def test_a_total_is_told_from_a_label_by_its_numbers(rows, kept):
     assert cells(read(f"g,y\n{rows}\n"))["g"] == kept.split()
 
 
+PARTS = "g,a,b\nN,51,3.1\nS,64,2.5\nE,70,4.4\nW,22,3.8\nC,30,2.9\n"
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "Total,239,17",  # rounded
+        "TOTAL:,120,9",  # parts that overlap
+        "Total (all areas),900,60",
+        "Total,49,3.3",  # rates
+        "Weighted average,52,3.4",
+        "All areas,237,3.3",
+        "England,237,16.7",
+        "Total,300,3.3\nMax,70,4.4",
+        "\nSlope,0.2,\nStd. error,0.1,",
+    ],
+)
+def test_a_last_row_that_sums_up_is_left_out(last):
+    table = read(f"{PARTS}{last}\n")
+    assert cells(table)["a"] == [51, 64, 70, 22, 30]
+    assert "summary of the rows" in said(table)
+
+
+@pytest.mark.parametrize(
+    "last", ["Total Recall,650,261", "Total cholesterol,48,3.3", "Total Care,,", "Total,66,2.6"]
+)
+def test_a_last_row_that_is_only_named_total_stays(last):
+    assert cells(read(f"{PARTS}{last}\n"))["g"][-1] == last.split(",")[0]
+
+
+def test_a_total_with_a_country_of_its_own_is_a_company():
+    assert len(read("g,c,y\nBP,UK,1\nEni,IT,2\nOMV,AT,3\nTotal,FR,9\n").frame) == 4
+
+
+def test_the_whole_above_its_parts_is_left_out():
+    table = read(PARTS.replace("\n", "\nEngland,237,16.7\n", 1))
+    assert cells(table)["g"] == list("NSEWC")
+
+
+def test_a_fit_worked_out_under_the_data_is_left_out():
+    assert cells(read("x,y\n1,2\n3,4\n\nslope,1\nintercept,1\n")) == XY
+
+
 def test_one_column_of_two_at_its_mean_makes_no_row_of_averages():
     assert len(read("q,a,b\nGood,30,3\nPoor,10,1\nAverage,17,2\n").frame) == 3
 
