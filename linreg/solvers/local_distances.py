@@ -37,19 +37,20 @@ class Distances:
         self._mends = not sample.gaussian or _CANCELLED * self._size.max(initial=0) >= 1 / fastest
         self._queries = queries
 
-    def tile(self, rows: slice) -> Floats:
-        """(queries, rows), infinite at a row left out."""
-        x = self.sample.x[rows]
-        tile = self._factors @ self.sample.distance_terms(rows)[: self._factors.shape[1]]
+    def tile(self, rows: Ints | slice) -> Floats:
+        """(queries, rows) for ascending rows, infinite at a row left out."""
+        tile = self._factors @ self.sample.distance_terms(rows, self._factors.shape[1])
         # The product cancels for close pairs, which are the ones that matter most.
         if self._mends and len(close := np.flatnonzero(tile <= _CANCELLED * self._size)):
-            query, row = np.divmod(close, len(x))
-            tile.flat[close] = self._squares(query, x[row])
+            query, row = np.divmod(close, tile.shape[1])
+            tile.flat[close] = self._squares(query, self.sample.x[rows][row])
         if not self.sample.gaussian:
             np.sqrt(tile, out=tile)
         if self.left_out is not None:
-            inside = np.flatnonzero((rows.start <= self.left_out) & (self.left_out < rows.stop))
-            tile[inside, self.left_out[inside] - rows.start] = np.inf
+            numbers = np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
+            places = numbers[:-1].searchsorted(self.left_out)
+            inside = np.flatnonzero(numbers[places] == self.left_out)
+            tile[inside, places[inside]] = np.inf
         return tile
 
     def tiles(self) -> Iterator[slice]:

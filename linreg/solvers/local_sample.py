@@ -14,19 +14,46 @@ from dataclasses import dataclass
 import numpy as np
 
 from linreg.arrays import Floats, Ints
-from linreg.blocks import row_blocks
 from linreg.results import lazy
+from linreg.solvers.roots import choose_origin, root_of, take_rows
 
 VALUE, RELIANCE, VARIANCE = range(3)
 KERNELS = ("gaussian", "exponential")
 _REDUNDANT = 1e-11
-_QR_ROWS = 4096
 _KEPT_CELLS = 2**19
 
 
 def decay_rates(ks: Floats) -> Floats:
     """1/2k², the factor on the separation in a weight's exponent, kept clear of overflow."""
     return 0.5 / np.clip(ks, 1e-100, 1e100) ** 2
+
+
+@dataclass(frozen=True)
+class Spread:
+    """What one pass over the rows tells of their columns. The pass is made when first needed."""
+
+    x: Floats
+    y: Floats
+
+    @lazy
+    def _found(self) -> tuple[Floats, Floats]:
+        origin = choose_origin(self.x, self.y)
+        root = root_of(self.x, self.y, origin)
+        shift = root[:, 0] @ root[:, 1:-1] / len(self.y)
+        return origin[:-1] + shift, root[:, 1:-1] - np.outer(root[:, 0], shift)
+
+    @property
+    def mean(self) -> Floats:
+        return self._found[0]
+
+    def sd(self, columns: Ints) -> Floats:
+        return np.linalg.norm(self._found[1][:, columns], axis=0) / np.sqrt(len(self.y))
+
+    def triangle(self, columns: Ints, *, centred: bool) -> Floats:
+        """R of these columns' QR decomposition."""
+        mean, root = self._found
+        rows = root if centred else np.vstack([mean * np.sqrt(len(self.y)), root])
+        return np.asarray(np.linalg.qr(rows[:, columns], mode="r"))
 
 
 @dataclass(frozen=True)
@@ -40,6 +67,7 @@ class Sample:
     standardized: bool
     modelled: Ints  # columns that get a slope
     bounds: Floats  # the least and the greatest value of every column
+    spread: Spread
 
     @property
     def one_feature(self) -> bool:
@@ -49,14 +77,13 @@ class Sample:
     def parameters(self) -> int:
         return len(self.modelled) + self.intercept
 
-    @lazy
+    @property
     def mean(self) -> Floats:
-        return self.x.mean(axis=0)
+        return self.spread.mean
 
-    @lazy
-    def triangle(self) -> Floats:
-        """R of the modelled columns' QR decomposition, centred if there is an intercept."""
-        return _triangle(self.x, self.modelled, centred=self.intercept)
+    def triangle(self, columns: Ints) -> Floats:
+        """R of these columns' QR decomposition, centred if there is an intercept."""
+        return self.spread.triangle(columns, centred=self.intercept)
 
     @lazy
     def spans(self) -> Floats:
@@ -66,20 +93,28 @@ class Sample:
 
     def positions(self, rows: Floats) -> Floats:
         """Rows in units of distance."""
-        return (rows[:, self.measured] - self.mean[self.measured]) / self.units
+        at = rows[:, self.measured]
+        at -= self.mean[self.measured]
+        at /= self.units
+        return at
 
-    def distance_terms(self, rows: slice) -> Floats:
-        """(2 × measured + 2, rows): positions, ones, squared lengths and squared positions."""
-        return self._distance_terms[:, rows] if self.x.size <= _KEPT_CELLS else self._terms(rows)
+    def distance_terms(self, rows: Ints | slice, count: int) -> Floats:
+        """The first `count` of: positions, ones, squared lengths and squared positions, as rows."""
+        if self.x.size > _KEPT_CELLS:
+            return self._terms(rows, count)
+        return self._distance_terms[:count, rows]
 
     @lazy
     def _distance_terms(self) -> Floats:
-        return self._terms(slice(None))
+        return self._terms(slice(None), 2 * len(self.measured) + 2)
 
-    def _terms(self, rows: slice) -> Floats:
-        at = self.positions(self.x[rows]).T
-        squares = at * at
-        return np.vstack([at, np.ones(at.shape[1]), squares.sum(axis=0), squares])
+    def _terms(self, rows: Ints | slice, count: int) -> Floats:
+        at, width = self.positions(take_rows(self.x, rows)).T, len(self.measured)
+        terms = np.empty((count, at.shape[1]))
+        terms[:width], terms[width] = at, 1
+        np.einsum("ji,ji->i", at, at, out=terms[width + 1])
+        np.square(at[: count - width - 2], out=terms[width + 2 :])
+        return terms
 
 
 def prepare(x: Floats, y: Floats, kernel: str, standardize: bool | None, intercept: bool) -> Sample:
@@ -89,25 +124,18 @@ def prepare(x: Floats, y: Floats, kernel: str, standardize: bool | None, interce
     # A constant column that is not zero is an intercept under another name.
     intercept = intercept or bool(x[0, ~varies].any())
     measured = modelled = np.flatnonzero(varies)
+    spread = Spread(x, y)
     if len(measured) > 1:
         offsets = np.abs(x[0, measured]) * np.sqrt(len(x))
-        modelled = measured[_independent(_triangle(x, measured, centred=intercept), offsets)]
+        modelled = measured[_independent(spread.triangle(measured, centred=intercept), offsets)]
     if len(modelled) == 1:
         measured = modelled
     standardized = len(measured) > 1 if standardize is None else bool(standardize)
-    units = np.array([x[:, column].std() if standardized else 1.0 for column in measured])
+    units = spread.sd(measured) if standardized else np.ones(len(measured))
     gaussian = kernel == "gaussian"
-    return Sample(x, y, gaussian, intercept, measured, units, standardized, modelled, bounds)
-
-
-def _triangle(x: Floats, columns: Ints, *, centred: bool) -> Floats:
-    triangle = np.empty((0, len(columns) + centred))
-    for rows in row_blocks(len(x), 1, _QR_ROWS):
-        block = x[rows, columns]
-        if centred:
-            block = np.column_stack([np.ones(len(block)), block - x[0, columns]])
-        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
-    return triangle[1:, 1:] if centred else triangle
+    return Sample(
+        x, y, gaussian, intercept, measured, units, standardized, modelled, bounds, spread
+    )
 
 
 def _independent(triangle: Floats, offsets: Floats) -> list[int]:

@@ -13,6 +13,7 @@ from linreg.solvers import local_binned, local_careful, local_distances
 from linreg.solvers.local_moments import Moments
 from linreg.solvers.local_one_feature import OneFeature
 from linreg.solvers.local_sample import RELIANCE, VALUE, Sample, decay_rates, prepare
+from linreg.solvers.roots import take_rows
 
 # A prediction is supported if it leans on no rows lighter than this, next to the nearest row.
 LEAST_WEIGHT = 1e-4
@@ -39,7 +40,7 @@ class Smoother:
 
     def refit(self, rows: Bools) -> "Smoother":
         """The same method, learnt afresh from some of the rows."""
-        x, y = self.sample.x[rows], self.sample.y[rows]
+        x, y = take_rows(self.sample.x, np.flatnonzero(rows)), self.sample.y[rows]
         return self.of(x, y, self.kernel, self.standardize, self.intercept)
 
     @lazy
