@@ -36,16 +36,24 @@ class Folds:
         return replace(self, rows=by_fold(self.labels, rows))
 
 
-def by_fold(labels: Ints, rows: Ints) -> Ints:
-    """The rows sorted by fold, and otherwise in the order given."""
-    keys = labels[rows]
-    # NumPy sorts 16-bit keys by radix, in linear time.
-    return rows[keys.astype(np.min_scalar_type(keys.max(initial=0))).argsort(kind="stable")]
+def by_fold(labels: Ints, rows: Ints | None) -> Ints:
+    """These rows, or all, sorted by fold and otherwise in the order given."""
+    if rows is None:
+        return labels.argsort(kind="stable")
+    return rows[labels[rows].argsort(kind="stable")]
 
 
 def fold_bounds(labels: Ints, rows: Ints) -> Ints:
     """Where each fold starts among rows sorted by fold, and where the last one ends."""
-    return np.flatnonzero(np.diff(labels[rows], prepend=-1, append=-1))
+    keys = labels[rows]
+    edges = np.ones(len(keys) + 1, dtype=bool)
+    np.not_equal(keys[1:], keys[:-1], out=edges[1:-1])
+    return np.flatnonzero(edges)
+
+
+def _compact(labels: Ints) -> Ints:
+    """Small integers save memory, and NumPy sorts them by radix, in linear time."""
+    return labels.astype(np.min_scalar_type(labels.max()))
 
 
 def make_folds(n: int, folds: Any, seed: int, shuffle: bool, max_scored: int | None) -> Folds:
@@ -56,20 +64,21 @@ def make_folds(n: int, folds: Any, seed: int, shuffle: bool, max_scored: int | N
         raise LinregError(f"max_scored must be a whole number above 0, not {max_scored!r}.")
     if n < 2:
         raise LinregError("Cross-validation needs at least 2 rows.")
-    random, rows = np.random.default_rng(seed), np.arange(n)
     leave_one_out = isinstance(folds, str) and folds == "loo"
     holdout = isinstance(folds, float | np.floating) and bool(0 < folds < 1)
     if leave_one_out:
-        labels = rows
+        labels = _compact(np.arange(n))
     elif holdout or isinstance(folds, Integral):
         labels = _in_order(n, folds)
         if shuffle:
-            random.shuffle(labels)
-        rows = np.flatnonzero(labels) if holdout else rows
+            np.random.default_rng(seed).shuffle(labels)
     else:
-        labels = _from_labels(n, folds)
-    if max_scored is not None and max_scored < len(rows):
-        rows = rows[sample_rows(len(rows), max_scored, seed)]
+        labels = _compact(_from_labels(n, folds))
+    rows = np.flatnonzero(labels) if holdout else None
+    count = n if rows is None else len(rows)
+    if max_scored is not None and max_scored < count:
+        sample = sample_rows(count, max_scored, seed)
+        rows = sample if rows is None else rows[sample]
     return Folds(labels, by_fold(labels, rows), leave_one_out, holdout)
 
 
@@ -77,11 +86,11 @@ def _in_order(n: int, folds: Any) -> Ints:
     """Consecutive folds, the larger ones first; or the training rows, then the holdout."""
     if not isinstance(folds, Integral):
         held = min(max(round(n * float(folds)), 1), n - 1)
-        return np.repeat(np.arange(2), [n - held, held])
+        return _compact(np.arange(2)).repeat([n - held, held])
     if not 2 <= int(folds) <= n:
         raise LinregError(f"folds must be from 2 to the number of rows, {n:,}, not {folds}.")
     numbers = np.arange(int(folds))
-    return np.repeat(numbers, n // len(numbers) + (numbers < n % len(numbers)))
+    return _compact(numbers).repeat(n // len(numbers) + (numbers < n % len(numbers)))
 
 
 def _from_labels(n: int, folds: Any) -> Ints:
