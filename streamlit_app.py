@@ -3,7 +3,13 @@
 from functools import partial
 
 from linreg.figures.views import explore_scene
-from linreg.ui.models import choose_feature, choose_method, choose_model, show_objective, toolbar
+from linreg.ui.models import (
+    choose_feature,
+    choose_method_for,
+    choose_model,
+    show_objective,
+    toolbar,
+)
 from linreg.ui.page import page
 from linreg.ui.sidebar import choose_data
 from linreg.ui.takeaway import takeaway
@@ -11,7 +17,7 @@ from linreg.ui.takeaway import takeaway
 with page("Explore", "Pick a method, drag the slider, and watch the fit change."):
     workspace = choose_data()
     with toolbar():
-        choice = choose_model(workspace, choose_method())
+        choice = choose_model(workspace, choose_method_for(workspace))
         feature = choose_feature(workspace)
     value = choice.show("explore", feature, partial(explore_scene, choice.model))
     show_objective(choice.model.method)

@@ -10,7 +10,8 @@ import pandas as pd
 from linreg.arrays import Floats
 from linreg.design import Design, encode
 from linreg.fit import Fit
-from linreg.methods import Method
+from linreg.local_regression import MAX_TERMS
+from linreg.methods import METHODS, Method
 from linreg.problem import Problem
 from linreg.results import lazy
 from linreg.sweep import Sweep
@@ -19,7 +20,7 @@ from linreg.validation import CrossValidation, cross_validate
 # Where each prediction costs a pass over the training rows, a view scores a sample of rows.
 _STEPS_SCORED = 2_100_000
 _FEWEST_SCORED = 100
-_STEPS_FOR_FEWER_VALUES = 100_000
+_SLOW_STEPS = 100_000
 _MOST_SCORED_LOCALLY = 20_000
 _MOST_TERMS_TRACED = 200
 _DEEPEST = 1e-12
@@ -49,9 +50,7 @@ class Model:
             path: Any = self.sweep(np.zeros(1))
             bends = path.knots[path.knots > _DEEPEST * values[-1]]
             return np.geomspace(bends.min(initial=4 * values[0]) / 4, values[-1], len(values))
-        if self.quadratic and self.steps_per_prediction > _STEPS_FOR_FEWER_VALUES:
-            return values[::3]
-        return values
+        return values[::3] if self.slow else values
 
     @lazy
     def design(self) -> Design:
@@ -73,6 +72,11 @@ class Model:
         return len(self.problem.y_train) * max(len(self.design.terms), 10) ** 2 // 100
 
     @property
+    def slow(self) -> bool:
+        """Whether a sweep takes seconds, even on the fewest rows scored."""
+        return self.quadratic and self.steps_per_prediction > _SLOW_STEPS
+
+    @property
     def most_scored(self) -> int | None:
         """How many rows a whole sweep can be scored on at interactive speed; None for all."""
         if self.quadratic:
@@ -81,3 +85,10 @@ class Model:
 
     def _training(self) -> tuple[pd.DataFrame, pd.Series]:
         return self.inputs(self.problem.X_train), self.problem.y_train
+
+
+def opening_method(problem: Problem) -> str:
+    """LWLR, or ridge on a table that LWLR would refuse or be slow on."""
+    local = Model(problem, METHODS["lwlr"])
+    too_wide = len(local.design.terms) > min(MAX_TERMS, len(problem.y_train))
+    return "ridge" if too_wide or local.slow else "lwlr"

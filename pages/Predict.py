@@ -2,14 +2,14 @@ import streamlit as st
 
 from linreg.ui import predict
 from linreg.ui.least_squares import choose_level
-from linreg.ui.models import choose_feature, choose_method, choose_model, toolbar
+from linreg.ui.models import choose_feature, choose_method_for, choose_model, toolbar
 from linreg.ui.page import page
 from linreg.ui.sidebar import choose_data
 
 with page("Predict", "Type new rows or upload them, and get a prediction for each."):
     workspace = choose_data()
     with toolbar():
-        choice = choose_model(workspace, choose_method())
+        choice = choose_model(workspace, choose_method_for(workspace))
         level = choose_level()
     with toolbar():
         way = predict.choose_way()

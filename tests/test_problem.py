@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import linreg
 from linreg import LinregError, prepare
+from linreg.model import opening_method
 
 
 def table(n=20):
@@ -80,3 +81,12 @@ def test_degree_20_loses_no_term_whatever_the_units(offset, unit):
 def test_refusals_name_the_cause(arguments, message):
     with pytest.raises(LinregError, match=message):
         prepare(table(), "y", **{"features": ["a"]} | arguments)
+
+
+@pytest.mark.parametrize(
+    ("rows", "features", "method"),
+    [(50, 3, "lwlr"), (200_000, 1, "lwlr"), (200_000, 2, "ridge"), (220, 201, "ridge")],
+)
+def test_the_opening_method_is_one_that_answers_at_once(rows, features, method):
+    frame = pd.DataFrame(np.random.default_rng(0).random((rows, features + 1))).add_prefix("c")
+    assert opening_method(prepare(frame, "c0", frame.columns[1:])) == method

@@ -16,7 +16,7 @@ from linreg.figures.views import Frames
 from linreg.simulation import Decomposition, Experiment, bias_variance
 from linreg.sparse_truth import SparseExperiment
 from linreg.ui import cache, live, models, settings, widgets
-from linreg.ui.models import choose_feature, choose_method, choose_model
+from linreg.ui.models import choose_feature, choose_method, choose_method_for, choose_model
 from linreg.ui.page import Waiting
 from linreg.ui.sidebar import choose_data
 
@@ -96,7 +96,7 @@ def many_features(toolbar: DeltaGenerator) -> None:
 def own_data(toolbar: DeltaGenerator) -> None:
     workspace = choose_data()
     with toolbar:
-        method, feature = choose_method(), choose_feature(workspace)
+        method, feature = choose_method_for(workspace), choose_feature(workspace)
     if feature is None:
         raise Waiting("The fan is drawn along a number. Add a feature that holds varying numbers.")
     picture = st.container()

@@ -12,7 +12,7 @@ from linreg.arrays import Floats
 from linreg.figures.scene import Scene, stops
 from linreg.figures.views import Frames
 from linreg.methods import METHODS, Method
-from linreg.model import Model
+from linreg.model import Model, opening_method
 from linreg.survey import Curves, Survey
 from linreg.ui import live, settings, widgets
 from linreg.ui.cache import Cache
@@ -104,11 +104,15 @@ class Choice:
         return stops(default)
 
 
-def choose_method(default: str = "lwlr") -> Method:
+def choose_method(default: str) -> Method:
     labels = {name: method.label for name, method in METHODS.items()}
     name = widgets.segments("method", "Method", labels, default, label_visibility="collapsed")
     settings.show_in_address("method", name)
     return METHODS[name]
+
+
+def choose_method_for(workspace: Workspace) -> Method:
+    return choose_method(workspace.cache("opening").get(lambda: opening_method(workspace.problem)))
 
 
 def choose_kernel() -> str:

@@ -116,6 +116,13 @@ def test_row_numbers_take_ranges():
     assert row_numbers("7; 2 - 4,3", 9) == [2, 3, 4, 7]
 
 
+@pytest.mark.parametrize("page", ["", "Predict"])
+def test_a_table_too_wide_for_lwlr_opens_on_ridge(page):
+    app = run(page, WIDE)
+    assert problems(app) == []
+    assert app.query_params["method"] == "ridge"
+
+
 def test_a_wide_table_names_only_the_features_left_out():
     wide = pd.DataFrame(random.normal(size=(8, 70))).add_prefix("c").to_csv(index=False).encode()
     app = run("Ridge", wide, **{"except": ["c0", "c5"]})
