@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from linreg.tables.cells import VALUES, look, matches
 from linreg.tables.grid import end_of_quotes, joined
+from linreg.tables.header import are_units
 
 _SAMPLE_LINES, _SAMPLE_BYTES = 5000, 2**18
 _LONGEST_FIXED = 2000
@@ -17,6 +18,7 @@ _TAB, _SPACE = b"\t "
 _WORD = r'"(?:[^"]|"")*"|[^ \t]+'
 _SPACED_WORD = rf"({_WORD})[ \t]*"
 _TWO_NUMBERS = re.compile(r" *[-\d.,]+ +[-\d.,][-\d., ]*")
+_BEFORE_TIME = re.compile(r"(\d[-/.]\d\d?[-/.]\d+) (?=\d\d?:\d\d)")
 _WIDE_GAP = r"[ \t]{2,}|\t"
 
 
@@ -27,10 +29,12 @@ def aligned_to_tabs(data: bytes) -> bytes:
     by_word = [len(re.findall(_WORD, line)) for line in sample]
     by_gap = [len(re.split(_WIDE_GAP, line.strip())) for line in sample]
     if len(set(by_word)) > 1:
-        if len(set(by_gap)) == 1 and by_gap[0] > 1:
+        if {len(re.findall(_WORD, _BEFORE_TIME.sub("", line))) for line in sample} == {by_word[0]}:
+            data = _BEFORE_TIME.sub(r"\1T", data.decode()).encode()  # one name for date and time
+        elif len(set(by_gap)) == 1 and by_gap[0] > 1:
             lines = pc.ascii_trim_whitespace(_lines(data))
             return joined(pc.replace_substring_regex(lines, _WIDE_GAP, "\t"), "\n")
-        if cuts := _fixed_cuts(sample, by_word, by_gap):
+        elif cuts := _fixed_cuts(sample, by_word, by_gap):
             return joined(_split_at(_lines(data), cuts), "\n")
     if b"#" in data:  # the # before a commented header is not a cell of its own
         data = re.sub(rb"(?m)^ *#[ \t]+", "#\xa0".encode(), data)
@@ -45,14 +49,17 @@ def _lines(data: bytes) -> pa.Array:
 
 
 def _table_lines(lines: list[str]) -> list[str]:
-    """The lines from the one above the first values to the last values."""
+    """The lines from the names above the first values to the last values."""
     lines = [line for line in lines if re.search(r"\w", line) and not line.startswith("#")]
     valued = [
         i
         for i, line in enumerate(lines)
         if 3 * sum(look(word) in VALUES for word in line.split()) >= min(len(line.split()), 3)
     ]
-    return lines[max(valued[0] - 1, 0) : valued[-1] + 1] if valued else lines
+    if not valued:
+        return lines
+    names = valued[0] - 1 - are_units(lines[valued[0] - 1].split())
+    return lines[max(names, 0) : valued[-1] + 1]
 
 
 def _split_plain_words(data: bytes) -> bytes:

@@ -16,7 +16,10 @@ MISSING = frozenset(
     ["", *f"NA N/A n/a <NA> NaN nan NaT NULL null \\N ? - -- – — . {_SHEET_ERRORS}".split()]
 )
 # Missing among numbers and dates, in any case, but possible labels among text.
-_MISSING_WORDS = "none nil missing unknown n.a. n.a n/d nd n.d. k.a. -nan .. ... --- − $- : *"
+_MISSING_WORDS = (
+    "none nil missing unknown n.a. n.a n/d nd n.d. k.a. -nan .. ... --- − $- : * ** *** "
+    "[c] [u] [x] [z] (d) (na) (x)"
+)
 MISSING_VALUES = frozenset(code.lower() for code in [*MISSING, *_MISSING_WORDS.split(), "$ -"])
 
 CURRENCY = (
@@ -29,14 +32,14 @@ UNIT = (
     r"[23²³]?(?:/[a-zA-Z]{1,3}[23²³]?)?)"
 )
 # A footnote's mark, or a statistical office's letter for provisional, estimated and so on.
-FLAG = r"(?: [bdepu]{1,3}| ?\*+| ?\[\w\])"
+FLAG = r"(?: [bdefpu]{1,3}| ?\*+|#| ?\[\w\]| ?\([PRpr]\))"
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = f"(?:{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 DATE = (
     rf"(?i)^(?P<first>\d{{4}}|\d\d?|{_MONTH})(?P<mark>[-/.年]|\.? )(?P<second>\d\d?|{_MONTH})"
     r"(?:[-/.月]|[.,]? )(?P<third>\d{4}|\d\d?)日?"
     r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<seconds>\d\d(?:\.\d+)?))? ?"
-    r"(?P<half>[ap]m)? ?(?:Z|UTC|(?P<zone>[+-]\d\d):?(?P<zone_minutes>\d\d)?)?)?$"
+    r"(?P<half>[ap]m)? ?(?:Z|UTC|GMT)?(?:(?P<zone>[+-]\d\d?):?(?P<zone_minutes>\d\d)?)?)?$"
 )
 
 _DIGITS = r"(?:\d+|\d{1,3}(?:[,. '’\xa0\u202f\u2009]\d{2,3})*[,. '’\xa0\u202f\u2009]\d{3})"

@@ -149,7 +149,10 @@ def _score(rows: list[list[str]]) -> float:
         return 0
     usual = [row for row in rows if len(row) == width]
     cells = [cell.strip() for row in usual for cell in row[:_SAMPLE_CELLS] if cell.strip(" ,;")]
-    unsplit = sum(bool(_UNSPLIT.search(cell)) and look(cell) is Look.TEXT for cell in cells)
+    unsplit = sum(
+        cell[-1] in ",;" or (bool(_UNSPLIT.search(cell)) and look(cell) is Look.TEXT)
+        for cell in cells
+    )
     clean = 1 - unsplit / (len(cells) + 1)
     return len(usual) / len(rows) * clean * (1 if any(map(_has_value, usual)) else 0.3)
 

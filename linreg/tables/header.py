@@ -15,11 +15,20 @@ _JUDGED_COLUMNS = 100
 _TOP_ROWS = 200
 _ABSENT = (Look.BLANK, Look.MISSING)
 _REMARK = re.compile(r"^#\s|:$|^(?:source|note)s?:", re.IGNORECASE)
+_NOTES_KEY = re.compile(r"\b(?:notes?|comments?)\W*$", re.IGNORECASE)
 _WITH_UNIT = re.compile(rf"[\d.,]+ ?{UNIT}")
 _UNIT = re.compile(
-    rf"[(\[].*[)\]]|(?:in )?(?:{UNIT}|{CURRENCY}|[KVAN]|t|in|d|deg ?[CF]?|units?|count|pcs|percent"
-    r"|text|string|number|numeric|integer|float|date|(?i:yyyy.mm.dd))|[^\W\d]{1,4}/[^\W\d]{1,4}\d?"
+    rf"[(\[<{{].*[)\]>}}]|(?:in )?(?:{UNIT}|{CURRENCY}|[KVAN]|t|in|d|deg ?[CF]?|units?|pcs"
+    r"|percent|text|string|number|numeric|integer|float|(?i:yyyy.mm.dd))"
+    r"|[^\W\d]{1,4}/[^\W\d]{1,4}\d?"
 )
+_MORE_OFTEN_NAMES = ("hour", "day", "week", "month", "year")
+
+
+def are_units(words: list[str]) -> bool:
+    telling = [word for word in words if word not in _MORE_OFTEN_NAMES or len(words) == 1]
+    units = sum(bool(_UNIT.fullmatch(word)) for word in telling)
+    return 2 * units >= max(len(words), 1)
 
 
 @dataclass(frozen=True)
@@ -100,10 +109,28 @@ class Shape:
         return any(other.cells[j] == row.cells[j] for other in later for j in texts)
 
     def is_units(self, row: Row) -> bool:
-        words = self.words(row)
-        units = sum(bool(_UNIT.fullmatch(word)) for word in words)
         dashes = set(row.cells) <= {"", "-", "–", "—"} and 2 * row.filled >= len(self.typed)
-        return dashes or (not self.values(row) and 2 * units >= max(len(words), 1))
+        return dashes or (not self.values(row) and are_units(self.words(row)))
+
+    def describes(self, row: Row) -> bool:
+        """Whether a row under the names says more about the columns, as a survey's questions do."""
+        words = set(self.words(row))
+        unkeyed = 0 in self.typed and not row.cells[0]
+        return not self.values(row) and len(words) > (not unkeyed)
+
+    def details(self) -> int:
+        """How many top rows are keys and values, such as Unit,%, above numbers or periods."""
+        numbered = [bool(re.search(r"\d", row.cells[0])) for row in self.top]
+        count = numbered.index(True) if any(numbered) else 0
+        block = self.top[:count]
+        if len({row.cells[0] for row in block}) < 3 or np.mean(numbered[count:]) < 0.8:
+            return 0
+        # Blank, Control and a failed Vehicle above the doses are data.
+        failed = Look.MISSING in block[-1].looks and any(map(self.fits, block))
+        closed = not self.values(block[-1]) and not failed
+        if 0 in self.typed:
+            return count if closed or self.top[count].position > block[-1].position + 1 else 0
+        return count if closed and sum(bool(self.words(row)) for row in block) > 1 else 0
 
 
 def guess_header(shape: Shape, aligned: bool) -> int:
@@ -111,10 +138,18 @@ def guess_header(shape: Shape, aligned: bool) -> int:
     top = shape.top
     if not shape.typed:
         return next((row for row in top if shape.is_wide(row)), top[0]).position + 1
+    # Details that end in notes, and not in names, stand under the row that titles the columns.
+    count = shape.details()
+    if count > 3 and _NOTES_KEY.search(top[count - 1].cells[0]) and top[0].filled >= shape.width:
+        return top[0].position + 1
     start = _first_data(shape)
     above = [row for row in top[:start] if shape.could_name(row)]
     if start < len(top) - 1 and _names_with_numbers(shape, top[start], top[start + 1 :], above):
         return top[start].position + 1
+    if not aligned and _is_stack(shape, above[-3:]):
+        return above[-3].position + 1
+    if _ends_details(shape, above[-3:]):
+        return above[-1].position + 1
     while len(above) > 1 and _is_under_names(shape, above[-1], above[-2], aligned):
         above.pop()
     return above[-1].position + 1 if above else 0
@@ -127,7 +162,8 @@ def _first_data(shape: Shape) -> int:
         return len(top)
     # Details such as "Samples,30" pass for data, until a longer row of names follows them.
     for i, row in enumerate(top[: fitting[-1]]):
-        if i > fitting[0] and shape.could_name(row) and not shape.fits(row):
+        names = shape.could_name(row) and not shape.fits(row) and Look.MISSING not in row.looks
+        if i > fitting[0] and names:
             details = [top[k] for k in fitting if k < i]
             longer = all(detail.filled < row.filled for detail in details)
             keyed = 0 in shape.typed and all(d.looks[0] is Look.TEXT for d in details)
@@ -138,11 +174,35 @@ def _first_data(shape: Shape) -> int:
     return fitting[0]
 
 
+def _is_stack(shape: Shape, rows: list[Row]) -> bool:
+    """Whether three rows are names with two rows about them, as loggers and survey tools write."""
+    return (
+        len(rows) == 3
+        and rows[2].position == rows[0].position + 2
+        and len(set(rows[0].cells) - {""}) == len(rows[0].cells[: rows[2].length]) > 3
+        and len({row.length for row in rows}) == 1
+        and not _REMARK.search(rows[0].cells[0])
+        and all(map(shape.describes, rows))
+        and (shape.is_units(rows[2]) or len(set(rows[2].cells) - {""}) < len(shape.typed))
+    )
+
+
+def _ends_details(shape: Shape, rows: list[Row]) -> bool:
+    """Whether the last of three rows, each a key and another word, is the names under details."""
+    return (
+        len({row.cells[-1] for row in rows if row.filled == 2 and not shape.values(row)}) == 3
+        and rows[2].position == rows[0].position + 2
+        and not are_units([cell for cell in rows[2].cells if cell])
+        and not shape.recurs(rows[2])
+    )
+
+
 def _is_under_names(shape: Shape, lower: Row, upper: Row, aligned: bool) -> bool:
     """Whether the lower of two rows of text holds units, or is data with a word for a number."""
     if upper.filled < lower.filled or _REMARK.search(upper.cells[0]):
         return False
-    complete = len({upper.cells[j] for j in shape.typed} - {""}) == len(shape.typed)
+    named = [j for j in shape.typed if j or lower.cells[0] or upper.cells[0]]  # less row numbers
+    complete = len({upper.cells[j] for j in named} - {""}) == len(named)
     if shape.is_units(lower):
         return not shape.is_units(upper) and (complete or upper.filled > 2)
     # Split at spaces, any title passes for a row of names.
@@ -200,8 +260,9 @@ def _is_year(value: float) -> bool:
     return 1800 <= value <= 2100 and value.is_integer()
 
 
-def is_group_row(shape: Shape, header: Row, upper: Row) -> bool:
-    """Whether the row just above the names is the upper half of a header."""
+def is_group_row(shape: Shape, header: Row, above: list[Row]) -> bool:
+    """Whether the last row above the names is the upper half of a header."""
+    upper = above[-1]
     adjoins = upper.position == header.position - 1 and upper.length <= header.length
     if not adjoins or not any(upper.cells[1:]) or _REMARK.search(upper.cells[0]):
         return False
@@ -209,4 +270,4 @@ def is_group_row(shape: Shape, header: Row, upper: Row) -> bool:
     repeated = len(set(names)) < len(names)
     unnamed = any(high and not low for high, low in zip(upper.cells, header.cells, strict=True))
     one_each = len(set(shape.words(upper))) == len(shape.typed) > 1
-    return repeated or unnamed or one_each
+    return repeated or unnamed or (one_each and not _ends_details(shape, [*above, header]))

@@ -1,5 +1,6 @@
 """Which cells of a grid are the names and the data, and which are only around them."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from linreg.arrays import Ints
 from linreg.errors import LinregError
-from linreg.tables.cells import MISSING, Look, among, look, mask, matches
+from linreg.tables.cells import MISSING, UNIT, Look, among, look, mask, matches
 from linreg.tables.delimited import WHITESPACE
 from linreg.tables.grid import Grid
 from linreg.tables.header import Row, Shape, guess_header, is_group_row, judge
@@ -17,6 +18,7 @@ from linreg.tables.notes import Notes, counted, listing, numbered, quoted
 
 _STROKES = "-=_+:|*~─━┼ "
 _RULE = rf"^(?:[{_STROKES}]{{3,}}|```\w*)$"
+_SCALE = rf"{UNIT}|\w|bn|thousand|[mb]illion"  # words that belong to the number before them
 _FOOT_ROWS = _LONG_COMMENT = 50
 _CHECKED_ROWS = 2000
 
@@ -67,6 +69,8 @@ def find_layout(grid: Grid, header: int | None, separator: str | None, notes: No
         names = ["", *names[:-1]]
         notes.add("The header is one name short, so the first column was taken for row names.")
     else:
+        if aligned and header:
+            used = _without_remarks(grid, shape, int(grid.lengths[header - 1]), rows, used, notes)
         _check_long_rows(grid, header, rows, used)
     longest = grid.lengths[rows].max()
     if aligned and header and grid.lengths[header - 1] > longest:
@@ -78,7 +82,7 @@ def find_layout(grid: Grid, header: int | None, separator: str | None, notes: No
     unused = sorted(set(range(len(names))) - set(used))
     if named := [names[j] for j in unused if names[j]]:
         notes.add(f"Left out {listing(named)}: no values.")
-    if blank := sum(not names[j] for j in unused if j < longest):
+    if blank := sum(not names[j] for j in unused if j < longest and not aligned):
         notes.add(f"Skipped {counted(blank, 'empty column')}.")
     return Layout(header, [names[j] for j in used], used, rows, shape)
 
@@ -106,18 +110,27 @@ def _names(
     [written] = grid.rows([header - 1])
     names = [uncommented(written[0]), *written[1:]]
     [own] = judge(grid, [header - 1])
-    if len(above) and not aligned and is_group_row(shape, own, judge(grid, above[-1:])[0]):
+    if len(above) and not aligned and is_group_row(shape, own, judge(grid, above[-2:])):
         names, above = join_rows(grid.rows(above[-1:])[0], names), above[:-1]
         notes.add(f"The names were joined from rows {header - 1} and {header}.")
+        # Under two rows of names, pandas gives the name of the index a row to itself.
+        alone = [row for row in shape.top if row.filled == 1 and row.looks[0] is Look.TEXT]
+        if alone == shape.top[:1] and len(below) > 1 and (0 in shape.typed or not names[0]):
+            names[0], below = alone[0].cells[0], below[1:]
     elif shape.values(own):
         notes.add(f"Row {header} was read as the names, although it holds numbers.")
     if len(above):
         notes.left_out(above + 1, f"text above the table, {_text(judge(grid, above[:1])[0])}")
-    for row in shape.top[:-1][:2]:
-        if not shape.is_units(row):
+    if count := shape.details():
+        details = [row.position for row in shape.top[:count]]
+        notes.left_out(np.add(details, 1), f"details above the data, {_text(shape.top[0])}")
+        below = below[below > details[-1]]
+    for row in shape.top[count:-1][:2]:
+        if row.cells == own.cells or not (shape.is_units(row) or shape.describes(row)):
             break
-        notes.left_out([row.position + 1], f"units, {_text(row)}")
-        below = below[1:]
+        what = "units" if shape.is_units(row) else "text under the names"
+        notes.left_out([row.position + 1], f"{what}, {_text(row)}")
+        below = below[below != row.position]
     # Files joined end to end repeat their header.
     repeats = below
     for j in [j for j, name in enumerate(written) if name]:
@@ -214,6 +227,23 @@ def _lacks_first_name(
         numbers = first.cast(pa.int64()).to_numpy()
         return bool(len(rows) > 1 and numbers[0] <= 1 and (np.diff(numbers) > 0).all())
     return look(first[0].as_py()) is not Look.NUMBER
+
+
+def _without_remarks(
+    grid: Grid, shape: Shape, width: int, rows: Ints, used: list[int], notes: Notes
+) -> list[int]:
+    """Drop words such as Provisional after some rows whose numbers are all in their places."""
+    long = rows[grid.lengths[rows] > width]
+    if not 0 < len(long) < len(rows) or width - 1 not in shape.typed:
+        return used
+    for j in [j for j in shape.typed if j < width]:
+        if Look.TEXT in map(look, grid.cells(j, long).drop_null().unique().to_pylist()):
+            return used
+    words = grid.cells(width, long).drop_null().unique().to_pylist()
+    if not words or any(look(w) is not Look.TEXT or re.fullmatch(_SCALE, w) for w in words):
+        return used
+    notes.add(f"Left out the remarks that end {numbered('row', long + 1)}: {listing(words)}.")
+    return [j for j in used if j < width]
 
 
 def _check_long_rows(grid: Grid, header: int, rows: Ints, used: list[int]) -> None:

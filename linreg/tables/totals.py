@@ -14,12 +14,12 @@ _TOTAL = r"tota(?:ls?|le|al|ux)"
 # Labels that can hardly mean anything else, unlike Total Recall or Total cholesterol.
 _BARE = (
     rf"(?i)^(?:(?:(?:grand|overall|world|national) )?{_TOTAL}(?: (?:all|for|of|g[eé]n[eé]ral)\b.*)?"
-    r"|sum|summe|suma|somme|all|overall|(?:ins)?gesamt|итого|всего|[合总共]\s*[计計]"
+    r"|sum|summe|suma|somme|(?-i:All)|overall|(?:ins)?gesamt|итого|всего|[合总共]\s*[计計]"
     r"|(?:weighted|overall|national) (?:average|mean))(?: ?[(\[].*)?[^\pL\d]*$"
 )
 _SUM = (
-    rf"{_BARE}|^(?:(?:sub-?)?{_TOTAL}\b|all \w+s$|(?:ins)?gesamt|итого|всего|[合总小共]\s*[计計]"
-    r"|全\s*国)|\b(?:sub)?totals?\W*$"
+    rf"{_BARE}|^(?:(?:sub-?)?{_TOTAL}\b|all(?: \w+s)?\W*$|(?:ins)?gesamt|итого|всего"
+    r"|[合总小共]\s*[计計]|全\s*国)|\b(?:sub)?totals?\W*$"
 )
 _MEAN = r"(?i)^(?:mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|平均值?)\W*$"
 _STATISTIC = (
@@ -48,11 +48,12 @@ def without_totals(grid: Grid, layout: Layout, decimal: str, notes: Notes) -> In
     closing = np.logical_and.accumulate((sums | means | others)[::-1])[::-1]
     others &= closing
     plain = ~(sums | means | others)
+    first = grid.cells(layout.columns[0], rows)
     gaps = np.flatnonzero(np.diff(rows) > 1) + 1
     if len(gaps) == 1 and closing[gaps[0]] and not grid.filled[rows[gaps[0]] - 1]:
-        drop[gaps[0] :] = True  # the block is set apart by the table's only empty row
+        # The only empty row sets the block apart. N, SE and Max alone may still be labels.
+        drop[gaps[0] :] |= matches(first[gaps[0] :], r"\pL{4}").any()
 
-    first = grid.cells(layout.columns[0], rows)
     unlabelled = len(rows) > 3 and first.null_count == 1 and not first[-1].is_valid
     named = layout.columns[0] not in typed and 3 < len(rows) <= _SHORT_TABLE
     numeric = [j for j in layout.columns if typed.get(j) is Look.NUMBER][:_NUMBER_COLUMNS]
@@ -87,10 +88,11 @@ def without_totals(grid: Grid, layout: Layout, decimal: str, notes: Notes) -> In
 
 
 def _is_bare(grid: Grid, row: int) -> bool:
-    """Whether a row says Total and nothing else, where a record would give a date or a country."""
+    """Whether a row opens with Total and says no more, where a record would give a date."""
     [cells] = grid.rows([row])
     texts = [cell for cell in cells if look(cell) in (Look.TEXT, Look.DATE)]
-    return bool(texts) and bool(matches(pa.array(texts), _BARE).all())
+    leading = not set(texts).isdisjoint([cell for cell in cells if cell][:2])
+    return leading and bool(matches(pa.array(texts), _BARE).all())
 
 
 def _sums_up(row: Floats, values: Floats) -> bool:

@@ -65,6 +65,75 @@ def test_what_surrounds_the_data_is_left_out_and_stated(text, note):
     assert note in said(table)
 
 
+DETAILS = (
+    '"Title","Output"\n"CDID","ZZ9Q"\n"Source dataset ID","WID"\n"PreUnit",""\n"Unit","%"\n'
+    '"Release date","15-10-2024"\n"Next release","19 November 2024"\n"Important notes",{}\n'
+)
+
+
+@pytest.mark.parametrize("remark", ["", '"Revised in May"'])
+@pytest.mark.parametrize("periods", [[2021, 2022, 2023], ["2023", "2023 Q1", "2023 JAN"]])
+def test_details_between_the_title_of_a_series_and_its_values(periods, remark):
+    rows = "".join(f'"{period}","{i}.5"\n' for i, period in enumerate(periods))
+    table = read(DETAILS.format(remark) + rows)
+    assert cells(table) == {"Title": periods, "Output": [0.5, 1.5, 2.5]}
+    assert "details above the data" in said(table)
+
+
+def test_numbers_among_the_details_are_not_data():
+    table = read(",y\nUnit,000\nType,Trend\nMonths,2\nID,A84L\nJan-2024,5\nFeb-2024,6\n")
+    assert cells(table)["y"] == [5, 6]
+    table = read("Model,T2\nLength,25\nStep,4\nScale,0.5\n\n0,1\n4,2\n8,3\n12,4\n")
+    assert table.frame.to_numpy().tolist() == [[0, 1], [4, 2], [8, 3], [12, 4]]
+
+
+def test_controls_above_numbered_samples_are_data():
+    table = read("s,y\nBlank,1\nControl,2\nVehicle,NA\nS1,4\nS2,5\nS3,6\n")
+    assert cells(table)["y"] == [1, 2, None, 4, 5, 6]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        't,n,x,y\nTime,Count,Your age?,Your pay?\n{"id":1},{"id":2},{"id":3},{"id":4}\n',
+        "TOA5,Hill,CR1000,12,v3,Hourly\nt,n,x,y\nTS,RN,Volts,Deg C\n,,Smp,Smp\n",
+    ],
+)
+def test_rows_about_the_columns_are_neither_names_nor_data(top):
+    assert cells(read(top + "5,7,1,2\n6,8,3,4\n")) == {"t": [5, 6], "n": [7, 8]} | XY
+
+
+def test_pandas_names_its_index_in_a_row_of_its_own():
+    table = read(",a,b\n,sd,sd\ng,,\np,1,2\nq,3,4\n")
+    assert cells(table) == {"g": ["p", "q"], "a sd": [1, 3], "b sd": [2, 4]}
+
+
+def test_a_weather_station_with_flags_and_remarks():
+    table = read(
+        "Northwick\nLocation 2241E 2521N, Lat 52.139 Lon -4.570, 133 metres amsl\n"
+        "Estimates are marked with a *, and automatic readings with a #.\n"
+        "   yyyy  mm   tmax     sun\n"
+        "              degC   hours\n"
+        "   2023  10   14.1     ---\n"
+        "   2023  11   10.2*   61.0   Moved to 2 Hill Road\n"
+        "   2023  12    9.3    30.5#\n"
+        "   2024   1    7.4    55.1#  Provisional\n"
+    )
+    assert cells(table) == {
+        "yyyy": [2023, 2023, 2023, 2024],
+        "mm": [10, 11, 12, 1],
+        "tmax": [14.1, 10.2, 9.3, 7.4],
+        "sun": [None, 61, 30.5, 55.1],
+    }
+    assert "“Provisional”" in said(table)
+
+
+def test_a_date_and_its_time_under_one_name():
+    table = read("timestamp y\n2024-01-15 10:00:00 4.5\n2024-01-15 11:00:00 4.9\n")
+    times = [pd.Timestamp("2024-01-15 10:00"), pd.Timestamp("2024-01-15 11:00")]
+    assert cells(table) == {"timestamp": times, "y": [4.5, 4.9]}
+
+
 def test_a_clean_file_needs_no_note():
     assert read("site,x,y\nA,1.234,2\nB,3.456,4\n").notes == ()
 
@@ -91,6 +160,21 @@ def test_a_clean_file_needs_no_note():
         ("Device,A7\nSamples,2\n\nx,y,z\n1,2,3\n4,5,6\n", ["x", "y", "z"], 2),
         ('"x","y"\n"1947",5,2\n"1962",7,3\n', ["column 1", "x", "y"], 2),
         ("           x y\nMazda RX4 21 6\nValiant   18 4\n", ["column 1", "x", "y"], 2),
+        ("  g         y\n  <fct> <int>\n1 ab        5\n2 cd        7\n", ["column 1", "g", "y"], 2),
+        (
+            "site name  heat\n           degC\nNew York   12.5\nRome       14\n",
+            ["site name", "heat"],
+            2,
+        ),
+        ("Title,Growth\nAuthor,Ann\nday,height\n1,2\n2,4\n", ["day", "height"], 2),
+        ("Title,Growth\nAuthor,Ann\nplant,height\nP1,2\nP2,4\n", ["plant", "height"], 2),
+        ("Author,Ann\nSite,Kew\nname,year\nA,1\nB,2\n", ["name", "year"], 2),
+        ("g,age\n-,year\nA,1\nB,2\n", ["g", "age"], 2),
+        (
+            "dose,a,b\nBlank,1,1\nSham,1,2\nOil,NA,NA\n1,2,3\n2,3,4\n4,4,6\n8,5,7\n",
+            ["dose", "a", "b"],
+            7,
+        ),
         (",0,1\n0,15,3\n1,25,1\n", ["column 1", "0", "1"], 2),
         ("land,2018,2019,2020\nA,1,2,\nB,3,4,\n", ["land", "2018", "2019"], 2),
         ("s,400,410,420\nA,0.1,0.2,0.3\nB,0.2,0.3,0.5\n", ["s", "400", "410", "420"], 2),
@@ -125,6 +209,7 @@ def test_header(text, names, rows):
         ("x,y\n1,5%\n2,12.5 %\n3,0\n4,0.07\n", [5, 12.5, 0, None], "“0.07”"),
         ("x,y\n1,1 kg\n2,2 kg\n3,300 g\n", [1, 2, None], "“300 g”"),
         ("x\ty\n1\t11.0 p\n2\t: c\n3\t7.7*\n4\t8[1]\n", [11, None, 7.7, 8], "flags"),
+        ("x,y\n1,3.6(P)\n2,[x]\n3,***\n4,[c]\n5,5 f\n", [3.6, None, None, None, 5], "flags"),
         ("x,y\n1,£1\n2,£2\n3,50 p\n", [1, 2, None], "“50 p”"),
         ("x;y\n1;8,00-\n2;2.500,00+\n3;3+\n", [-8, 2500, None], "“3+”"),
         ("x\ty\n1\t1.250\n2\t2\n", [1.25, 2], "not as thousands"),
@@ -190,6 +275,7 @@ def test_labels(written, labels):
         (["01/02/2024", "03/02/2024"], ["2024-02-01", "2024-02-03"], "a guess"),
         (["31 Jan 2024", "February 3, 2024"], ["2024-01-31", "2024-02-03"], ""),
         (["2024-01-05T10:00:00+05:30"], ["2024-01-05 04:30"], "UTC"),
+        (["2024/03/11 9:01:00 AM GMT+1"], ["2024-03-11 08:01"], "UTC"),
         (["28.02.2023", "30.02.2023", "01.03.2023"], ["2023-02-28", None, "2023-03-01"], "stray"),
         (["45306", "45342.5"], ["2024-01-15", "2024-02-20 12:00"], "spreadsheet"),
         (["20240115", "20240220"], ["2024-01-15", "2024-02-20"], "year, month and day"),
@@ -220,6 +306,7 @@ def test_dates(written, dates, note):
         ("Good,3\nAverage,2\nPoor,1\nAverage,2", "Good Average Poor Average"),
         ("BP,1\nShell,3\nTotal,2", "BP Shell Total"),
         ("BP,1\nTotal,9\nShell,3", "BP Total Shell"),
+        ("E,1\nW,3\nS,4\n\nN,3\nSE,2", "E W S N SE"),
         ("Ann,1\nBob,3\nMax,3", "Ann Bob Max"),
     ],
 )
@@ -259,6 +346,10 @@ def test_a_last_row_that_is_only_named_total_stays(last):
 
 def test_a_total_with_a_country_of_its_own_is_a_company():
     assert len(read("g,c,y\nBP,UK,1\nEni,IT,2\nOMV,AT,3\nTotal,FR,9\n").frame) == 4
+
+
+def test_total_as_a_value_of_a_later_column_stays():
+    assert len(read("y,x,loss\n10,1,Part\n14,3,Part\n12,2,None\n12.5,2,Total\n").frame) == 4
 
 
 def test_the_whole_above_its_parts_is_left_out():
@@ -334,6 +425,9 @@ def test_an_accent_far_down_the_file_counts():
         (b"name,pay\nAnn,1,200\nBob,2,500\n", "Row 2 has 3 cells"),
         (b"x,y\n1,2,5\n2,3,5\n", "Row 2 has 3 cells"),
         (b"a b c\n1 2 3\n40 6\n7 8 9\n", "Row 3 has 2 of 3"),
+        (b"a b\n1 2\n30 4 million\n5 6\n", "Row 3 has 3 cells"),
+        (b"a b\n1 2\n30 4 5\n5 6\n", "Row 3 has 3 cells"),
+        (b"x, y\n1, 2.5\n2, 3,5\n3, 4.5\n", "Row 3 has 3 cells"),
         (b"net sales cost\n1 2\n3 4\n", "more names"),
     ],
 )
