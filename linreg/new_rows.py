@@ -1,7 +1,7 @@
-"""New rows to predict: reading them like the training file, and matching them to the features."""
+"""New rows to predict: matching them to the features, and judging each."""
 
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,7 @@ from linreg.errors import LinregError
 from linreg.fit import listed
 from linreg.problem import Problem
 from linreg.progress import steps
-from linreg.tables import Options, Table, read_table
+from linreg.tables import Table
 from linreg.tables.notes import quoted
 
 # In widths of the training range. Further out, powers and squared distances overflow.
@@ -44,49 +44,14 @@ class NewRows:
         )
 
 
-def read_new_rows(
-    data: bytes, problem: Problem, like: Options | None = None, **options: Any
-) -> tuple[Table, dict[str, Any]]:
-    """Read a second file, and give the keywords to `read_table` that read it so.
-
-    Each feature's column is read as the kind that it has in training. `like` says how the training
-    file was read, which settles 1,200 where this file does not.
-    """
-    labelled = [name for name in problem.features if _is_category(problem.X_train[name])]
-    try:
-        table = read_table(data, **options)
-    except LinregError:
-        if not labelled:
-            raise
-        # A file with no numbers is refused unless its kinds are given.
-        options["categories"] = labelled
-        table = read_table(data, **options)
-    _check_unnamed_columns(table, problem)
-
-    kinds: dict[str, list[str]] = {}
-    for feature, name in _match(problem.features, table.frame.columns).items():
-        if feature in labelled and not _is_category(table.frame[name]):
-            kinds.setdefault("categories", []).append(name)
-        elif feature not in labelled and table.frame[name].dtype.kind != "f":
-            kinds.setdefault("numbers", []).append(name)
-    if kinds:
-        options.update(kinds)
-        table = read_table(data, **options)
-
-    own = table.options
-    # Commas between cells, and workbooks, leave no doubt that the decimal mark is a point.
-    doubtful = like and not {like.separator, own.separator} & {None, ","}
-    if like and doubtful and like.decimal != own.decimal and "decimal" not in options:
-        inherited: dict[str, Any] = options | {"decimal": like.decimal}
-        if not _share_a_fraction(table.frame, (other := read_table(data, **inherited)).frame):
-            return other, inherited
-    return table, options
-
-
 def match_rows(problem: Problem, new: Any) -> NewRows:
     """Find the features in a Table, DataFrame or dict, and judge each row."""
     if isinstance(new, NewRows):
         return new
+    if isinstance(new, pd.Series) and new.index.inferred_type == "string":
+        new = new.to_dict()
+    if isinstance(new, Mapping) and not any(map(pd.api.types.is_list_like, new.values())):
+        new = [new]
     try:
         frame = new.frame if isinstance(new, Table) else pd.DataFrame(new)
     except (TypeError, ValueError):
@@ -95,7 +60,7 @@ def match_rows(problem: Problem, new: Any) -> NewRows:
     frame = frame.set_axis(index).rename(columns=str)
     if (repeated := frame.columns[frame.columns.duplicated()]).size:
         raise LinregError(f"The new rows have two columns named {quoted(repeated[0])}.")
-    columns = _match(problem.features, frame.columns)
+    columns = match_columns(problem.features, frame.columns)
     if absent := [name for name in problem.features if name not in columns]:
         raise LinregError(
             f"The new rows have no values for {listed(absent)}, which the model uses. "
@@ -111,7 +76,7 @@ def match_rows(problem: Problem, new: Any) -> NewRows:
         )
         missing = written.isna().to_numpy()
         faults.add(missing, f"{feature} is missing")
-        if _is_category(seen):
+        if is_labelled(seen):
             X[feature] = _labels(cells, seen)
             unseen = X[feature].isna() & ~missing
             faults.add(unseen, f"no training row has {feature} {{cell}}", written)
@@ -156,7 +121,7 @@ class _Remarks:
         return pd.Series(self._texts, index, dtype="str")
 
 
-def _is_category(column: pd.Series) -> bool:
+def is_labelled(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.CategoricalDtype)
 
 
@@ -184,7 +149,7 @@ def _grouped(items: Iterable[Any], key: Any) -> dict[Hashable, list[Any]]:
     return groups
 
 
-def _match(features: Sequence[str], names: Iterable[str]) -> dict[str, str]:
+def match_columns(features: Sequence[str], names: Iterable[str]) -> dict[str, str]:
     """Each feature's column: the one of its name, or else the only one of a name much like it."""
     names, wanted = list(names), set(features)
     exact = wanted.intersection(names)
@@ -227,22 +192,3 @@ def _with_strays(frame: pd.DataFrame, strays: pd.DataFrame) -> pd.DataFrame:
         restored[name] = frame[name].astype("str").str.removesuffix(".0")
         restored.loc[cells["row"], name] = cells["text"].to_numpy()
     return restored
-
-
-def _check_unnamed_columns(table: Table, problem: Problem) -> None:
-    """Without names, columns are known by their place, which a column left out would shift."""
-    width, whole = table.frame.shape[1], len(problem.columns)
-    lacks_last = width == whole - 1 and problem.columns[-1] == problem.original_target
-    if table.options.header == 0 and width != whole and not lacks_last:
-        raise LinregError(
-            f"The new rows have no names, and {width} columns where the data has {whole}. "
-            f"Add a first row with the names: {listed(problem.features)}."
-        )
-
-
-def _share_a_fraction(one: pd.DataFrame, other: pd.DataFrame) -> bool:
-    """A fraction that reads the same with either decimal mark shows which one the file uses."""
-    if not one.index.equals(other.index):
-        return True
-    one, other = one.select_dtypes("number").align(other.select_dtypes("number"), "inner")
-    return bool(((one == other) & (one % 1 > 0)).any(axis=None))

@@ -22,13 +22,14 @@ _FEW_LABELS = 12
 
 @dataclass
 class ColumnReader:
-    """Reads the columns of one table, and collects their stray cells."""
+    """Reads the columns of one table, and collects their stray cells and units."""
 
     decimal: str
     missing: list[str]
     notes: Notes
     doubt_marks: bool  # whether 1.200 could be a thousand and more in this kind of file
     strays: list[pd.DataFrame] = field(default_factory=list)
+    units: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # Matching by value lets -200 find -200,0.
@@ -69,10 +70,12 @@ class ColumnReader:
                 return np.full(len(cells), np.nan) if only_missing else None
             if not forced and np.isnan(read_numbers(sample, self.decimal).values).mean() > 0.8:
                 return self._dates(cells, sample, name)
-            values, remarks = read_numbers(cells, self.decimal)
+            values, remarks, symbol = read_numbers(cells, self.decimal)
             unread = np.isnan(values) & mask(cells.is_valid())
             if not forced and not _mostly_values(cells, unread):
                 return None
+            if symbol:
+                self.units[name] = symbol
         if not forced and self._are_codes(cells, values, name):
             return None
         for remark, example in remarks.items():

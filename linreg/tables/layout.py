@@ -32,7 +32,9 @@ class Layout:
     shape: Shape
 
 
-def find_layout(grid: Grid, header: int | None, separator: str | None, notes: Notes) -> Layout:
+def find_layout(
+    grid: Grid, header: int | None, separator: str | None, keep_rows: bool, notes: Notes
+) -> Layout:
     aligned = separator == WHITESPACE  # there, a missing cell leaves no trace
     rows = _without_rules(grid, np.flatnonzero(grid.filled), notes)
     if not len(rows):
@@ -51,13 +53,14 @@ def find_layout(grid: Grid, header: int | None, separator: str | None, notes: No
     shape = Shape(grid, below)
     if header:
         names, rows = _names(grid, shape, header, above, below, aligned, notes)
+        rows = _without_preface(grid, shape, header, rows, keep_rows, notes)
     else:
         names = [""] * len(grid.columns)
         titles = _leading_titles(shape)
         notes.left_out(below[:titles] + 1, f"text above the table, {_text(shape.top[0])}")
         notes.add("No row of names was read, so the columns are numbered.")
         rows = below[titles:]
-    rows = _without_comments(grid, shape, rows, notes)
+    rows = _without_comments(grid, shape, rows, keep_rows, notes)
     rows = _first_table(grid, shape, rows, notes)
     rows = _without_footer(grid, shape, rows, notes)
     if not len(rows):
@@ -121,12 +124,22 @@ def _names(
         notes.add(f"Row {header} was read as the names, although it holds numbers.")
     if len(above):
         notes.left_out(above + 1, f"text above the table, {_text(judge(grid, above[:1])[0])}")
-    if count := shape.details():
+    return names, below
+
+
+def _without_preface(
+    grid: Grid, shape: Shape, header: int, below: Ints, keep_rows: bool, notes: Notes
+) -> Ints:
+    """Drop the details and units under the names, and the names where they come again."""
+    [written], [own] = grid.rows([header - 1]), judge(grid, [header - 1])
+    if count := 0 if keep_rows else shape.details():
         details = [row.position for row in shape.top[:count]]
         notes.left_out(np.add(details, 1), f"details above the data, {_text(shape.top[0])}")
         below = below[below > details[-1]]
     for row in shape.top[count:-1][:2]:
-        if row.cells == own.cells or not (shape.is_units(row) or shape.describes(row)):
+        if row.cells == own.cells or not (
+            shape.is_units(row) or (shape.describes(row) and not keep_rows)
+        ):
             break
         what = "units" if shape.is_units(row) else "text under the names"
         notes.left_out([row.position + 1], f"{what}, {_text(row)}")
@@ -139,7 +152,7 @@ def _names(
     if len(repeats) and shape.words(own):
         notes.left_out(repeats + 1, "the names again")
         below = np.setdiff1d(below, repeats, assume_unique=True)
-    return names, below
+    return below
 
 
 def _leading_titles(shape: Shape) -> int:
@@ -149,14 +162,14 @@ def _leading_titles(shape: Shape) -> int:
     return 0
 
 
-def _without_comments(grid: Grid, shape: Shape, rows: Ints, notes: Notes) -> Ints:
+def _without_comments(grid: Grid, shape: Shape, rows: Ints, keep_rows: bool, notes: Notes) -> Ints:
     first = grid.cells(0, rows)
     marked = matches(first, "^(#|//)")
     if not marked.any():
         return rows
     # #N/A and the ##### of a narrow column stand for values.
     marked &= ~among(first, MISSING) & (~matches(first, "^#+$") | (grid.filled[rows] == 1))
-    if 0 not in shape.typed:
+    if keep_rows or 0 not in shape.typed:
         # Among labels, #1 and #ff0000 are labels too.
         marked &= matches(first, "^(#|//)[ \xa0]") | (grid.filled[rows] == 1)
     if marked.all():

@@ -27,6 +27,7 @@ _SAMPLE_CELLS = 100_000
 class Numbers(NamedTuple):
     values: Floats  # NaN where a cell is no number
     remarks: dict[str, str]  # each with an example
+    symbol: str = ""  # the unit, currency or % that was dropped
 
 
 def _written_with(decimal: str) -> str:
@@ -77,13 +78,15 @@ def read_numbers(cells: pa.Array, decimal: str) -> Numbers:
     if not rest.any():
         return Numbers(values, {})
     sure = int(mask(pc.match_substring(simple, decimal)).sum())
-    values[rest], remarks, percent = _dressed_numbers(cells.filter(rest), decimal, sure)
-    if percent.any():
+    (values[rest], remarks, symbol), with_symbol = _dressed_numbers(
+        cells.filter(rest), decimal, sure
+    )
+    if symbol == "%":
         # Beside 5%, a bare 0.05 may be the same or a hundredth of it: blank the rarer form.
-        marked, bare = np.flatnonzero(rest)[percent], np.abs(values) > 0
+        marked, bare = np.flatnonzero(rest)[with_symbol], np.abs(values) > 0
         bare[marked] = False
         values[bare if bare.sum() <= len(marked) else marked] = np.nan
-    return Numbers(values, remarks)
+    return Numbers(values, remarks, symbol)
 
 
 def plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:
@@ -118,10 +121,8 @@ def _undress(cells: pa.Array) -> dict[str, pa.Array]:
     }
 
 
-def _dressed_numbers(
-    cells: pa.Array, decimal: str, sure: int
-) -> tuple[Floats, dict[str, str], Bools]:
-    """The values, remarks on them, and which are percentages. `sure` other cells use `decimal`."""
+def _dressed_numbers(cells: pa.Array, decimal: str, sure: int) -> tuple[Numbers, Bools]:
+    """The numbers, and which of them had the symbol. `sure` other cells use `decimal`."""
     part = _undress(cells)
     digits, other = part["digits"], _OTHER[decimal]
     usable = mask(pc.is_in(part["signs"], _SIGNS))
@@ -161,7 +162,7 @@ def _dressed_numbers(
         if where.any():
             i = int(where.argmax())
             remarks[remark] = f"{quoted(cells[i].as_py())} is {values[i]:.15g}"
-    return values, remarks, marked & (symbol == "%")
+    return Numbers(values, remarks, symbol if marked.any() else ""), marked
 
 
 def doubtful_example(cells: pa.Array, decimal: str) -> str | None:

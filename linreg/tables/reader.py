@@ -32,13 +32,15 @@ def read_table(
     missing: Iterable[str | float] | str | float = (),
     numbers: Iterable[str] = (),
     categories: Iterable[str] = (),
+    keep_rows: bool = False,
 ) -> Table:
     """Read delimited or aligned text, an Excel sheet or Parquet, from a path, bytes or binary file.
 
     An option left as None is guessed. `separator` is one character or "whitespace", `decimal` is
     "." or ",", and `header` is the row of the file that holds the names, from 1, or 0 for none.
     `missing` adds codes for missing values. `numbers` and `categories` name columns to be read
-    as that kind. The result's `notes` say what was guessed, skipped or changed.
+    as that kind. `keep_rows` keeps rows that look like totals or remarks among the data. The
+    result's `notes` say what was guessed, skipped or changed.
     """
     _check(Options(encoding, separator, decimal, header, sheet))
     data, notes = read_bytes(source), Notes()
@@ -58,13 +60,13 @@ def read_table(
             grid, encoding, separator = read_text(data, encoding, separator, notes)
             sheet = None
         del data
-        layout = find_layout(grid, header, separator, notes)
+        layout = find_layout(grid, header, separator, keep_rows, notes)
         decimal = decimal or guess_decimal(
             [grid.cells(j, layout.rows) for j in layout.columns], separator
         )
         if decimal == ",":
             notes.add("The decimal mark is a comma.")
-        rows = without_totals(grid, layout, decimal, notes)
+        rows = layout.rows if keep_rows else without_totals(grid, layout, decimal, notes)
         if not len(rows):
             raise LinregError("The file has totals but no rows of data.")
         written, columns = layout.names, [grid.cells(j, rows) for j in layout.columns]
@@ -84,7 +86,7 @@ def read_table(
             "If it should have one, check the separator and the header row."
         )
     strays = _stray_cells(reader.strays, notes)
-    return Table(frame, notes.sentences(), options, sheets, strays)
+    return Table(frame, notes.sentences(), options, sheets, strays, reader.units)
 
 
 def _check(options: Options) -> None:

@@ -26,6 +26,7 @@ class Table:
     options: Options
     sheets: tuple[str, ...]
     stray_cells: pd.DataFrame
+    units: dict[str, str]  # column -> the symbol beside its numbers
 
     def __repr__(self) -> str:
         preview = self.frame.head().to_string(max_cols=12, max_colwidth=30)

@@ -109,6 +109,8 @@ def _is_whole(row: Floats, values: Floats) -> bool:
     """Whether one of the rows, such as England, is the sum of the rest too exactly for chance."""
     exact = np.abs(np.nansum(values, axis=0) - 2 * row) <= 1e-4 * row
     telling = (row > 100) & (row % 10 != 0) & ((values > 0).sum(axis=0) > 3)
+    # The last of a series that doubles is all but the sum of the rest.
+    telling &= ~np.isclose(2 * values, row, rtol=1e-3).any(axis=0)
     return bool(exact.sum() > 1 and (exact & telling).any())
 
 

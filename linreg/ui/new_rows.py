@@ -14,7 +14,8 @@ from linreg import script
 from linreg.errors import LinregError
 from linreg.figures.text import shorten
 from linreg.limits import limits
-from linreg.new_rows import NewRows, match_rows, read_new_rows
+from linreg.new_rows import NewRows, match_rows
+from linreg.second_file import read_new_rows
 from linreg.tables import Table
 from linreg.tables.notes import listing, quoted
 from linreg.ui.cells import column_key
@@ -42,11 +43,16 @@ def typed_rows(workspace: Workspace) -> Request:
         raise Waiting(f"{len(problem.features):,} features are too many to type. Upload a file.")
     typical, labels = workspace.cache("typical").get(lambda: _starting_row(workspace))
     key = "typed_" + _digest((workspace.source.cache.key, problem.features, list(labels)))
-    # Streamlit forgets an editor's changes when the visitor leaves the page.
+    # Streamlit forgets an editor's changes when the visitor leaves the page or changes features.
+    typed = _typed_cells(problem.columns)
     if key not in st.session_state:
-        last_key, last = st.session_state.get("typed_last", (None, None))
-        st.session_state["typed_start"] = (
-            last.reset_index(drop=True) if last_key == key else typical
+        count = max(map(len, typed.values()), default=1)
+        st.session_state["typed_start"] = pd.DataFrame(
+            {
+                column: (typed.get(name, []) + [typical[column].iloc[0]] * count)[:count]
+                for name, column in zip(problem.features, typical, strict=True)
+            },
+            dtype=object,
         )
     config = {
         column_key(place, name): st.column_config.SelectboxColumn(
@@ -60,7 +66,12 @@ def typed_rows(workspace: Workspace) -> Request:
     cells = st.data_editor(
         start, column_config=config, num_rows="dynamic", hide_index=True, placeholder="", key=key
     )
-    st.session_state["typed_last"] = key, cells
+    for name in typed:
+        del typed[name][len(cells) :]
+    for name, column in zip(problem.features, config, strict=True):
+        typed[name] = cells[column].tolist()
+        if typed[name] == typical[column].tolist():
+            del typed[name]
     if cells.empty:
         raise Waiting("Add a row to the table, and fill in its cells.")
     new = {
@@ -72,6 +83,14 @@ def typed_rows(workspace: Workspace) -> Request:
     )
     rows = workspace.cache.privately()(code).get(lambda: match_rows(problem, new))
     return Request(rows, (_digest(code),), code, typed=True)
+
+
+def _typed_cells(columns: tuple[str, ...]) -> dict[str, list[object]]:
+    """Feature -> the cells last typed for a table with these columns."""
+    if st.session_state.get("typed_last", [None])[0] != columns:
+        st.session_state["typed_last"] = columns, {}
+    cells: dict[str, list[object]] = st.session_state["typed_last"][1]
+    return cells
 
 
 def uploaded_rows(workspace: Workspace) -> Request:
@@ -93,9 +112,8 @@ def uploaded_rows(workspace: Workspace) -> Request:
 
     cache, table = workspace.cache.privately()(file.digest, repr(options)), None
     try:
-        like = source.table.options if source.table else None
         table, keywords = cache.get(
-            lambda: read_new_rows(file.data, problem, like, **options), "Reading"
+            lambda: read_new_rows(file.data, problem, source.table, **options), "Reading"
         )
         rows = cache("matched").get(lambda: match_rows(problem, table), "Matching the columns")
     except LinregError:

@@ -101,6 +101,9 @@ def reading_controls(
             width=175,
             **bound("missing", codes),
         )
+        if place == "loaded" and kind != "parquet":
+            label, about = "Keep totals", "Keep the rows that were taken for totals or remarks."
+            st.toggle(label, help=about, **bound("keep_rows", options.get("keep_rows", False)))
 
 
 def show_notes(table: Table) -> None:
@@ -114,7 +117,7 @@ def _changed(options: Mapping[str, Any], name: str, value: object) -> dict[str, 
         stale.add("header")
     if name == "header" and isinstance(value, str) and value.isdecimal():
         value = int(value[:9])
-    changed = {**options, name: value}
+    changed = {**options, name: None if value is False else value}
     return {key: v for key, v in changed.items() if key not in stale and v not in ("", [], None)}
 
 

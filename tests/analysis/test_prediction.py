@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import linreg
-from linreg.new_rows import match_rows, read_new_rows
+from linreg.new_rows import match_rows
 from linreg.prediction import INTERVALS
-from linreg.tables import Options
+from linreg.second_file import read_new_rows
 
 random = np.random.default_rng(0)
 FRAME = pd.DataFrame(
@@ -112,7 +112,65 @@ def test_a_second_file_of_labels_alone():
     ],
 )
 def test_the_training_file_settles_only_a_doubtful_decimal_mark(text, trained_on, area):
-    assert from_file(text, Options(None, *trained_on))["Floor area"][1] == area
+    separator, decimal = trained_on
+    like = linreg.read_table(FRAME.to_csv(sep=separator, decimal=decimal, index=False).encode())
+    assert from_file(text, like)["Floor area"][1] == area
+
+
+def trained_and_read(first, second):
+    like = linreg.read_table(first.encode())
+    data = linreg.prepare(like.frame, like.frame.columns[-1], like.frame.columns[:-1])
+    return match_rows(data, read_new_rows(second.encode(), data, like)[0])
+
+
+def test_a_second_file_of_one_column_takes_the_first_ones_decimal_mark():
+    first = "area;price\n1.200;3,5\n2.500;4,1\n900;2,2"
+    assert trained_and_read(first, "area\n1.250\n2.500").X.area.tolist() == [1250, 2500]
+
+
+@pytest.mark.parametrize(
+    ("trained", "new", "cause"),
+    [
+        (("12 kg", "30 kg"), "20 lb", "in “lb” in the new rows"),
+        (("$12", "$30"), "20 €", "in “€” in the new rows"),
+        (("12%", "30%"), "0.27", "in percent in the training rows"),
+        (("0.12", "0.3"), "27%", "in percent in the new rows"),
+    ],
+)
+def test_a_second_file_on_another_scale_is_refused(trained, new, cause):
+    with pytest.raises(linreg.LinregError, match=cause):
+        trained_and_read("x,y\n{},1\n{},3".format(*trained), f"x\n{new}")
+
+
+@pytest.mark.parametrize(
+    ("trained", "new"),
+    [
+        (("12 kg", "30 kg"), "27"),
+        (("$12", "$30"), "27 USD"),
+        (("12%", "30%"), "27"),
+        ((12, 30), "27%"),
+    ],
+)
+def test_a_second_file_on_the_same_scale_may_write_it_otherwise(trained, new):
+    assert trained_and_read("x,y\n{},1\n{},3".format(*trained), f"x\n{new}").X.x.tolist() == [27]
+
+
+@pytest.mark.parametrize(
+    ("second", "usable"),
+    [
+        ("case,x,z\nLow,1,1\nHigh,3,3\nAverage,2,2", [True, True, True]),
+        ("order,x,z\n#1001,1,2\n#1002,2,1\n1003,3,3", [True, True, True]),
+        ("id,x,z\nA,tbd,tbd\nB,3,1\nC,2,2", [False, True, True]),
+        ("id,x,z\nA,soon,later\nB,3,1\nC,2,2", [False, True, True]),
+    ],
+)
+def test_every_row_of_a_second_file_keeps_its_place(second, usable):
+    assert trained_and_read("x,z,y\n1,2,3\n2,1,5\n3,3,4", second).usable.tolist() == usable
+
+
+def test_one_row_may_be_a_series_or_a_dict_of_values():
+    for row in (FRAME.iloc[0], dict(FRAME.iloc[0])):
+        assert linreg.predict_rows(DATA, OLS, row).prediction[1] == pytest.approx(OLS.fitted[0])
 
 
 def test_a_second_file_whose_only_number_is_missing():

@@ -480,3 +480,8 @@ def test_a_table_prints_its_notes_as_text():
     assert "2 × 2" in repr(table)
     assert table.notes[0] in repr(table)
     assert not any(tag in table._repr_html_() for tag in ("<b>", "<i>"))
+
+
+def test_the_last_of_a_doubling_series_is_no_total():
+    text = "run,items,bytes\n" + "".join(f"r{i},{2**i},{8 * 2**i}\n" for i in range(17))
+    assert len(read(text).frame) == 17
