@@ -62,7 +62,7 @@ def bootstrap_fan(
         points = _FEW_POINTS if model.quadratic else _CURVE_POINTS
     along = problem.along(feature, points)
     # Encoded once, so that a resample which lacks a category still has its column.
-    design, matrix, y = encode(model.inputs(problem.X_train), problem.y_train)
+    design, matrix, y = encode(model.inputs(problem.X_train), problem.y_train, model.intercept)
     queries = design.matrix(model.inputs(along))
     random, fits = np.random.default_rng(seed), []
     for resample in steps(range(resamples + 1)):

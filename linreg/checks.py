@@ -1,5 +1,6 @@
 """Checks of the parameters that users pass."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,12 @@ def parameter_value(value: Any, name: str, *, zero_allowed: bool) -> float:
     if array.size != 1:
         raise LinregError(f"{name} must be one number, not {array.size} of them.")
     return float(array[0])
+
+
+def check_seed(seed: Any) -> None:
+    """Refuse a seed that NumPy's generator would."""
+    if not isinstance(seed, Integral) or seed < 0:
+        raise LinregError(f"seed must be a whole number of 0 or more, not {seed!r}.")
 
 
 def check_level(level: float) -> None:

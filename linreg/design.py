@@ -21,11 +21,15 @@ MAX_DEGREE = 20
 
 @dataclass(frozen=True)
 class Design:
-    """How features become terms. A category gives a 0/1 term for each level but its first."""
+    """How features become terms. A category gives a 0/1 term for each level but its first.
+
+    Without an intercept nothing would stand for that level, so the first category keeps it.
+    """
 
     _names: tuple[str, ...] | None
     _width: int
     _levels: dict[str, tuple[Any, ...]] = field(hash=False)
+    _whole: str | None = None  # the category that keeps its first level
 
     @lazy
     def features(self) -> tuple[str, ...]:
@@ -60,16 +64,18 @@ class Design:
 
     def _terms_of(self, feature: str) -> list[str]:
         if feature in self._levels:
-            return [f"{feature} = {level}" for level in self._levels[feature][1:]]
+            return [f"{feature} = {level}" for level in self._coded(feature)]
         return [feature]
+
+    def _coded(self, feature: str) -> tuple[Any, ...]:
+        return self._levels[feature][feature != self._whole :]
 
     def matrix(self, X: Any) -> Floats:
         """The terms of new rows. A DataFrame is matched by name, anything else by position."""
         table, names = inputs.as_table(self._lone_row(X))
         if names is not None and names != self.features:
             wanted = set(self.features)
-            lone_series = isinstance(X, pd.Series) and self._width == 1
-            if not lone_series and (self._names is not None or wanted <= set(names)):
+            if self._names is not None or wanted <= set(names):
                 inputs.check_distinct(name for name in names if name in wanted)
                 table = pd.DataFrame(table).iloc[:, self._positions(names)]
         if table.shape[1] != self._width:
@@ -116,9 +122,10 @@ class Design:
             label = f"Column '{feature}'"
             if feature in self._levels:
                 codes = _codes(column, self._levels[feature], label)
-                rows = np.flatnonzero(codes)
-                matrix[rows, start + codes[rows] - 1] = 1
-                start += len(self._levels[feature]) - 1
+                codes -= feature != self._whole
+                rows = np.flatnonzero(codes >= 0)
+                matrix[rows, start + codes[rows]] = 1
+                start += len(self._coded(feature))
             else:
                 matrix[:, start] = inputs.numbers(column, label)
                 inputs.check_finite(matrix[:, start], label)
@@ -127,7 +134,7 @@ class Design:
 
     def _check_size(self, rows: int) -> None:
         counts = {feature: len(levels) for feature, levels in self._levels.items()}
-        terms = self._width + sum(count - 2 for count in counts.values())
+        terms = self._width + sum(len(self._coded(feature)) - 1 for feature in counts)
         if rows * terms > limits().cells:
             widest = max(counts, key=counts.__getitem__, default=None)
             raise LinregError(
@@ -163,7 +170,7 @@ def _codes(column: pd.Series, levels: tuple[Any, ...], label: str) -> np.ndarray
     return positions
 
 
-def encode(X: Any, y: Any) -> tuple[Design, Floats, Floats]:
+def encode(X: Any, y: Any, intercept: bool = True) -> tuple[Design, Floats, Floats]:
     """Learn the design from training rows. The matrix and y are checked, read-only copies."""
     table, names = inputs.as_table(X)
     rows, width = table.shape
@@ -182,7 +189,8 @@ def encode(X: Any, y: Any) -> tuple[Design, Floats, Floats]:
                 levels[feature] = _levels(column)
                 if not levels[feature]:
                     raise LinregError(f"Column '{feature}' has a missing value in every row.")
-    design = Design(names, width, levels)
+    varied = (feature for feature, found in levels.items() if len(found) > 1)
+    design = Design(names, width, levels, None if intercept else next(varied, None))
     matrix = design._encode(table)
     if levels:
         inputs.check_distinct(design.terms)

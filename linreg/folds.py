@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from linreg.arrays import Floats, Ints
+from linreg.checks import check_seed
 from linreg.errors import LinregError
 from linreg.sampling import sample_rows
 
@@ -58,8 +59,7 @@ def _compact(labels: Ints) -> Ints:
 
 def make_folds(n: int, folds: Any, seed: int, shuffle: bool, max_scored: int | None) -> Folds:
     """The folds depend on these arguments alone, so every method gets the same ones."""
-    if not isinstance(seed, Integral) or seed < 0:
-        raise LinregError(f"seed must be a whole number of 0 or more, not {seed!r}.")
+    check_seed(seed)
     if max_scored is not None and (not isinstance(max_scored, Integral) or max_scored < 1):
         raise LinregError(f"max_scored must be a whole number above 0, not {max_scored!r}.")
     if n < 2:

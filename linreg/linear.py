@@ -21,7 +21,7 @@ def preprocess(
     X: Any, y: Any, *, intercept: bool, standardize: bool = True
 ) -> tuple[Design, Floats, Floats, System]:
     """Encode and preprocess training rows."""
-    design, matrix, y = encode(X, y)
+    design, matrix, y = encode(X, y, intercept)
     system = System.of(matrix, y, intercept=bool(intercept), standardize=bool(standardize))
     return design, matrix, y, system
 

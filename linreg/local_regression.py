@@ -213,7 +213,7 @@ def _smoother(
 def _encoded(
     X: Any, y: Any, kernel: str, standardize: bool | None, intercept: bool
 ) -> tuple[Design, Smoother]:
-    design, matrix, target = encode(X, y)
+    design, matrix, target = encode(X, y, intercept)
     return design, _smoother(matrix, target, kernel, standardize, intercept)
 
 

@@ -1,7 +1,7 @@
 """A method with its options, bound to a problem's training rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from linreg.validation import CrossValidation, cross_validate
 
 # Where each prediction costs a pass over the training rows, a view scores a sample of rows.
 _STEPS_SCORED = 2_100_000
+_STEPS_AT_ONE_VALUE = 10**8
 _FEWEST_SCORED = 100
 _SLOW_STEPS = 100_000
 _MOST_SCORED_LOCALLY = 20_000
@@ -31,6 +32,7 @@ class Model:
     problem: Problem
     method: Method
     options: Mapping[str, Any] = field(default_factory=dict)
+    scores_every_row: bool = False
 
     def inputs(self, X: pd.DataFrame) -> pd.DataFrame:
         """Rows of features as the method takes them: only linear methods get polynomial terms."""
@@ -52,9 +54,13 @@ class Model:
             return np.geomspace(bends.min(initial=4 * values[0]) / 4, values[-1], len(values))
         return values[::3] if self.slow else values
 
+    @property
+    def intercept(self) -> bool:
+        return bool(self.options.get("intercept", True))
+
     @lazy
     def design(self) -> Design:
-        return encode(*self._training())[0]
+        return encode(*self._training(), self.intercept)[0]
 
     def cross_validate(self, values: Floats, **folding: Any) -> CrossValidation:
         X, y = self._training()
@@ -79,9 +85,20 @@ class Model:
     @property
     def most_scored(self) -> int | None:
         """How many rows a whole sweep can be scored on at interactive speed; None for all."""
+        if self.scores_every_row:
+            return None
         if self.quadratic:
             return max(_STEPS_SCORED // self.steps_per_prediction, _FEWEST_SCORED)
         return None if self.method.linear else _MOST_SCORED_LOCALLY
+
+    def on_every_row(self) -> "Model":
+        """The model that scores all rows, if this takes a sample and one value is quick on all."""
+        rows = len(self.problem.y_train) + len(self.problem.y_test)
+        sampled = (self.most_scored or rows) < max(
+            len(self.problem.y_train), len(self.problem.y_test)
+        )
+        quick = self.quadratic and rows * self.steps_per_prediction <= _STEPS_AT_ONE_VALUE
+        return replace(self, scores_every_row=True) if sampled and quick else self
 
     def _training(self) -> tuple[pd.DataFrame, pd.Series]:
         return self.inputs(self.problem.X_train), self.problem.y_train

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from linreg.arrays import Bools, Ints
+from linreg.checks import check_seed
 from linreg.design import polynomial
 from linreg.errors import LinregError
+from linreg.inputs import check_distinct
 from linreg.results import lazy
 from linreg.sampling import sample_rows
 from linreg.scores import score
@@ -110,13 +112,15 @@ def prepare(
 ) -> Problem:
     """Choose columns, split the rows, and leave out those with a missing value.
 
-    `test` is a share of the rows (drawn by `seed`, or the last ones if not `shuffle`) or their
-    numbers. `train` defaults to the rest. The split comes first, so that leaving rows out
-    (`without`) or changing the features moves no row to the other side. `categories` names number
-    columns to treat as labels. `powers` is (feature, degree).
+    `test` is a share of the rows (drawn by `seed`, or the last ones if not `shuffle`), their
+    numbers or a mask. `train` defaults to the rest. The split comes first, so that leaving rows
+    out (`without`) or changing the features moves no row to the other side. `categories` names
+    number columns to treat as labels. `powers` is (feature, degree).
     """
     features = [features] if isinstance(features, str) else list(features)
+    categories = [categories] if isinstance(categories, str) else list(categories)
     _check_columns(frame, target, features)
+    check_seed(seed)
     used = frame[[*features, target]].set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
     labels = set(categories) | set(used.select_dtypes(exclude=["number", "datetime"]).columns)
     if target in labels or used[target].dtype.kind == "M":
@@ -163,6 +167,7 @@ def _check_columns(frame: pd.DataFrame, target: str, features: Sequence[str]) ->
         raise LinregError("Choose at least one feature.")
     if target in features:
         raise LinregError(f"{target!r} cannot be both the target and a feature.")
+    check_distinct(features)
     for name in (target, *features):
         if name not in frame.columns:
             raise LinregError(f"The table has no column {name!r}.")
@@ -178,7 +183,14 @@ def _test_rows(n: int, test: float | Iterable[int], shuffle: bool, seed: int) ->
 
 
 def _marked(n: int, rows: Iterable[int]) -> Bools:
-    numbers = np.fromiter(rows, dtype=np.intp)
+    given = np.array(list(rows) if isinstance(rows, Iterable) else [rows])
+    if given.dtype == bool and given.shape == (n,):
+        return given
+    if given.size and (given.dtype.kind not in "iu" or given.ndim > 1):
+        raise LinregError(
+            f"Give rows as whole numbers from 1, or as {n:,} values of True or False."
+        )
+    numbers = given.astype(np.intp)
     if (outside := numbers[(numbers < 1) | (numbers > n)]).size:
         raise LinregError(f"There is no row {outside[0]}: the rows run from 1 to {n:,}.")
     marked = np.zeros(n, dtype=bool)

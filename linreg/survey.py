@@ -46,6 +46,7 @@ class Coefficients:
     values: Floats
     terms: tuple[str, ...]
     term_features: tuple[str, ...]
+    term_sizes: Floats  # the largest absolute value of each
     original: Floats
     standardized: Floats
     intercepts: Floats
@@ -112,7 +113,7 @@ def survey(model: Model, values: Floats, folding: Mapping[str, Any]) -> Survey:
     test = _side(model, sweep, problem.X_test, problem.y_test) if len(problem.y_test) else None
     next(stages, None)
     linear = coefficients(model, sweep) if model.method.linear else None
-    uncentred = isinstance(sweep, LeastSquaresSweep) and not model.options.get("intercept", True)
+    uncentred = isinstance(sweep, LeastSquaresSweep) and not model.intercept
     if uncentred:
         train.scores["r2"] = sweep.at(0).r2
     return Survey(values, df, train, test, validation, linear, uncentred)
@@ -123,7 +124,8 @@ def coefficients(model: Model, sweep: Sweep) -> Coefficients:
     sources = tuple(
         f if f in features or not powers else powers.feature for f in design.term_features
     )
-    labels = (sweep.values, design.terms, sources)
+    sizes = np.maximum(sweep.matrix.max(axis=0), -sweep.matrix.min(axis=0))
+    labels = (sweep.values, design.terms, sources, sizes)
     if isinstance(sweep, PenalizedPath):
         coefs = (sweep.coefs.to_numpy(), sweep.standardized_coefs.to_numpy(), sweep.intercepts)
         events = getattr(sweep, "events", None)

@@ -93,7 +93,7 @@ def cross_validate(
     constant there and gets no coefficient, and the held-out rows are scored all the same.
     """
     chosen = find_method(method)
-    _, matrix, y = encode(X, y)
+    _, matrix, y = encode(X, y, options.get("intercept", True))
     plan = make_folds(len(y), folds, seed, shuffle, max_scored)
     values, errors = chosen.errors(matrix, y, values, plan, **options)
     gather = _between_folds if plan.pooled else _between_rows

@@ -1,7 +1,9 @@
 import base64
 import json
+import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import linreg
@@ -85,3 +87,19 @@ def test_a_notebook_gets_the_whole_view_in_one_frame(method):
     view = explore(model("ex0", method).problem, method)
     assert view.charts[0].figure().data[1].name == "Fit"
     assert view._repr_html_().count("<") == 2
+
+
+@pytest.mark.parametrize("offset", [0, 2000, 1.7e9])
+def test_the_written_equation_gives_the_fit(offset):
+    x = offset + np.arange(30.0)
+    frame = pd.DataFrame({"t": x, "y": 20 + (x - offset) / 7 + np.sin(np.arange(30))})
+    line = Model(linreg.prepare(frame, "y", ["t"]), linreg.METHODS["ols"])
+    [text] = summary.lines(line, survey.survey(line, np.zeros(1), FOLDING))[0].texts
+    intercept, slope = re.findall(r"-?[\d.]+", text.replace("−", "-").replace(",", ""))
+    assert float(intercept) + float(slope) * x == pytest.approx(line.fit(0).fitted, abs=0.01)
+
+
+def test_figures_from_a_sample_say_so():
+    local = model("abalone", "lwlr")
+    labels = [text.label for text in summary.readouts(survey.survey(local, np.ones(1), FOLDING))]
+    assert labels[:2] == ["Training RMSE (sample)", "Cross-validated RMSE (sample)"]

@@ -90,3 +90,25 @@ def test_refusals_name_the_cause(arguments, message):
 def test_the_opening_method_is_one_that_answers_at_once(rows, features, method):
     frame = pd.DataFrame(np.random.default_rng(0).random((rows, features + 1))).add_prefix("c")
     assert opening_method(prepare(frame, "c0", frame.columns[1:])) == method
+
+
+def test_rows_may_be_a_mask_or_one_number_and_a_category_one_name():
+    frame = linreg.load_dataset("diabetes")
+    data = prepare(frame, "progression", ["sex"], test=frame.bmi > 30, without=5, categories="sex")
+    assert data.y_test.index.tolist() == (np.flatnonzero(frame.bmi > 30) + 1).tolist()
+    assert 5 not in data.y_train.index
+    assert data.X_train.sex.dtype == "category"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"features": ["bmi", "bmi"]}, "named 'bmi'"),
+        ({"test": 0.2, "seed": -1}, "seed"),
+        ({"test": [True, False]}, "442 values"),
+        ({"without": [1.5]}, "whole numbers"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, cause):
+    with pytest.raises(LinregError, match=cause):
+        prepare(linreg.load_dataset("diabetes"), "progression", **{"features": "bmi"} | arguments)

@@ -1,5 +1,7 @@
 """The slider, the numbers and the sentences that go with a survey."""
 
+from typing import Any
+
 import numpy as np
 
 from linreg.arrays import Floats
@@ -8,7 +10,7 @@ from linreg.figures.scene import Slider, Text
 from linreg.figures.text import number, numbers, shorten
 from linreg.methods import Method
 from linreg.model import Model
-from linreg.survey import Coefficients, Survey
+from linreg.survey import Coefficients, Side, Survey
 
 _MOST_TERMS_WRITTEN = 20
 _ENDS = {
@@ -41,17 +43,21 @@ def sliders(model: Model, whole: Survey) -> list[Slider]:
 def readouts(at: Survey) -> list[Text]:
     train = at.train.scores
     r2 = np.round(train["r2"], 12)  # or predicting the mean would read −2.220e−16
+
+    def readout(side: Side, label: str, values: Any, color: str) -> Text:
+        return Text(label + " (sample)" * (side.scored < side.total), numbers(values), color)
+
     texts = [
-        Text("Training RMSE", numbers(train["rmse"]), TRAINING),
-        Text("Cross-validated RMSE", numbers(at.validation.rmse), AMBER),
+        readout(at.train, "Training RMSE", train["rmse"], TRAINING),
+        readout(at.train, "Cross-validated RMSE", at.validation.rmse, AMBER),
     ]
     if at.test:
-        texts.append(Text("Test RMSE", numbers(at.test.scores["rmse"]), HELD_OUT))
-        texts.append(Text("Test R²", numbers(at.test.scores["r2"]), HELD_OUT))
+        texts.append(readout(at.test, "Test RMSE", at.test.scores["rmse"], HELD_OUT))
+        texts.append(readout(at.test, "Test R²", at.test.scores["r2"], HELD_OUT))
     return [
         *texts,
-        Text("Uncentred R²" if at.uncentred else "Training R²", numbers(r2), TRAINING),
-        Text("Training correlation", numbers(train["correlation"]), TRAINING),
+        readout(at.train, "Uncentred R²" if at.uncentred else "Training R²", r2, TRAINING),
+        readout(at.train, "Training correlation", train["correlation"], TRAINING),
         Text("Degrees of freedom", numbers(at.df, 3)),
     ]
 
@@ -82,14 +88,15 @@ def verdicts(model: Model, whole: Survey, at: Survey) -> list[str] | str:
     return [verdict(*pair) + sample for pair in zip(at.values, at.validation.mse, strict=True)]
 
 
-def equation(target: str, intercept: float, terms: tuple[str, ...], coefs: Floats) -> str:
+def equation(
+    target: str, intercept: float, terms: tuple[str, ...], coefs: Floats, digits: int
+) -> str:
     used = np.flatnonzero(coefs)
-    parts = [number(intercept, 5)] if intercept or not used.size else []
+    parts = [number(intercept, digits)] if intercept or not used.size else []
     for j in used[:_MOST_TERMS_WRITTEN]:
         term = f"[{terms[j]}]" if " = " in terms[j] else terms[j]
-        parts.append(
-            f"{'−' if coefs[j] < 0 else '+'} {number(abs(coefs[j]), 5)} × {shorten(term, 40)}"
-        )
+        sign = "−" if coefs[j] < 0 else "+"
+        parts.append(f"{sign} {number(abs(coefs[j]), digits)} × {shorten(term, 40)}")
     if len(used) > _MOST_TERMS_WRITTEN:
         parts.append(f"+ {len(used) - _MOST_TERMS_WRITTEN:,} more terms")
     return f"{shorten(target, 40)} ≈ {' '.join(parts).removeprefix('+ ')}"
@@ -114,8 +121,12 @@ def lines(model: Model, at: Survey) -> list[Text]:
 def _equations(model: Model, values: Floats, linear: Coefficients | None) -> list[str]:
     target = model.problem.target
     if linear:
-        rows = zip(linear.intercepts, linear.original, strict=True)
-        return [equation(target, intercept, linear.terms, coefs) for intercept, coefs in rows]
+        # Large terms that cancel, as with years or timestamps, need more digits.
+        sizes = np.abs(linear.intercepts) + np.abs(linear.original) @ linear.term_sizes
+        excess = np.log10(np.maximum(sizes / (model.problem.y_train.std(ddof=0) or np.inf), 100))
+        digits = np.minimum(np.ceil(excess) + 3, 17).astype(int).tolist()
+        rows = zip(linear.intercepts, linear.original, digits, strict=True)
+        return [equation(target, b, linear.terms, coefs, count) for b, coefs, count in rows]
     distance = "d" if model.options.get("kernel") == "exponential" else "d²"
     return [
         f"{shorten(target, 40)} ≈ b(x) + w(x) · x: a new line at each x, where a row at distance d "

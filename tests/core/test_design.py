@@ -3,9 +3,10 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose, assert_array_equal
 
-from linreg import LinregError, ols, polynomial
+from linreg import LinregError, cross_validate, load_dataset, lwlr, ols, polynomial
 from linreg.design import encode
 
 Y = [1, 2, 4]
@@ -151,3 +152,24 @@ def test_one_row_may_be_a_series_or_a_dict_and_intervals_keep_row_labels():
     assert_allclose(fit.predict(frame.iloc[2]), fit.fitted[2:3])
     assert_allclose(fit.predict({"g": "q", "a": 4}), fit.fitted[2:3])
     assert list(fit.intervals(frame.iloc[1:3]).index) == [4, 7]
+
+
+def test_without_an_intercept_the_first_category_keeps_every_level():
+    frame = load_dataset("abalone").assign(big=lambda t: np.where(t.length > 0.5, "y", "n"))
+    X, y = frame[["sex", "big", "height"]], frame.rings
+    fit = ols(X, y, intercept=False)
+    expected = smf.ols("rings ~ 0 + sex + big + height", frame).fit()
+    assert fit.coef.to_numpy() == pytest.approx(expected.params.to_numpy())
+    assert fit.predict(X[:3]) == pytest.approx(expected.fittedvalues[:3].to_numpy())
+    held_out = cross_validate("ols", X, y, intercept=False).mse
+    assert held_out == pytest.approx(cross_validate("ols", X, y).mse)
+    local = lwlr(X[:300], y[:300], 1, intercept=False)
+    assert "sex = F" in local.design.terms
+
+
+def test_a_series_of_another_name_is_not_the_feature():
+    frame = load_dataset("diabetes")
+    fit = ols(frame.bmi, frame.progression)
+    assert fit.predict(frame.bmi.rename(None)) == pytest.approx(fit.fitted)
+    with pytest.raises(LinregError, match="no column 'bmi'"):
+        fit.predict(frame.bp)
