@@ -8,6 +8,7 @@ from linreg.ui.models import (
     choose_method_for,
     choose_model,
     show_objective,
+    show_unsampled,
     toolbar,
 )
 from linreg.ui.page import page
@@ -20,5 +21,6 @@ with page("Explore", "Pick a method, drag the slider, and watch the fit change."
         choice = choose_model(workspace, choose_method_for(workspace))
         feature = choose_feature(workspace)
     value = choice.show("explore", feature, partial(explore_scene, choice.model))
+    show_unsampled(choice, value)
     show_objective(choice.model.method)
     takeaway(choice, value)

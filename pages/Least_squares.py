@@ -20,4 +20,4 @@ with page("Least squares", "The line with the smallest squared errors, and how f
     show_objective(choice.model.method)
     st.header("Leave rows out")
     least_squares.leave_rows_out(choice, analysis)
-    takeaway(choice, 0.0, (f"print(fit.term_table({level}))", "print(fit.model_table())"))
+    takeaway(choice, 0.0, (f"print(fit.term_table({level}))", "print(fit.model_table())"), level)

@@ -5,7 +5,7 @@ import streamlit as st
 from linreg.figures.views import local_scene
 from linreg.methods import METHODS
 from linreg.ui.local import bandwidths_side_by_side, neighbourhood
-from linreg.ui.models import choose_feature, choose_model, show_objective, toolbar
+from linreg.ui.models import choose_feature, choose_model, show_objective, show_unsampled, toolbar
 from linreg.ui.page import page
 from linreg.ui.sidebar import choose_data
 from linreg.ui.takeaway import takeaway
@@ -16,6 +16,7 @@ with page("Local regression", "A new line at every point, fitted mostly to the r
         choice = choose_model(workspace, METHODS["lwlr"])
         feature = choose_feature(workspace)
     k = choice.show("local", feature, partial(local_scene, choice.model))
+    show_unsampled(choice, k)
     show_objective(choice.model.method)
     if feature:
         st.header("Point at the curve")

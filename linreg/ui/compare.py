@@ -16,6 +16,7 @@ from linreg.ui import live, settings
 from linreg.ui.cache import Cache
 from linreg.ui.cells import MOST_ROWS
 from linreg.ui.downloads import csv_button, number_table
+from linreg.ui.models import OPTION_SETTINGS
 from linreg.ui.page import PAGES
 from linreg.ui.run import plain
 from linreg.ui.sidebar import Workspace
@@ -98,6 +99,7 @@ def take_away(comparison: Comparison, workspace: Workspace, options: dict[str, A
         )
         best, onward = comparison.best, ":material/arrow_forward:"
         if best.label != BASELINE and st.button(f"Predict with {best.label}", icon=onward):
+            settings.forget(*OPTION_SETTINGS)  # the methods were compared at their defaults
             settings.put("method", name := best.model.method.name)
             if best.model.method.parameter:
                 settings.put(f"{name}_value", float(f"{best.value:.4g}"))

@@ -39,7 +39,10 @@ def bandwidths_side_by_side(choice: Choice, feature: str) -> None:
 
 def _parse(text: str) -> list[float]:
     # A comma with a space after it, or among decimal points, separates; any other is decimal.
-    between = r"[,;\s]+" if "." in text else r",?[;\s]+"
+    if both := re.fullmatch(r"([1-9]\d*),(\d+)", text.strip()):
+        raise ValueError(f"could mean {both[1]}.{both[2]}, or {both[1]} and {both[2]}")
+    by_comma = "." in text or re.search(r",\d+,\d", text)
+    between = r"[,;\s]+" if by_comma else r",?[;\s]+"
     parts = [part for part in re.split(between, text) if part]
     if not 1 <= len(parts) <= _MOST_SIDE_BY_SIDE:
         raise ValueError(f"is not a list of 1 to {_MOST_SIDE_BY_SIDE} numbers")

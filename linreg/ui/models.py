@@ -1,15 +1,18 @@
 """Choosing a method and its options, and showing it live on the visitor's data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from linreg import survey
 from linreg.arrays import Floats
 from linreg.figures.scene import Scene, stops
+from linreg.figures.text import number
 from linreg.figures.views import Frames
 from linreg.methods import METHODS, Method
 from linreg.model import Model, opening_method
@@ -30,6 +33,7 @@ _SCALINGS = {
     "raw": "Each feature's own units",
 }
 _RANGE_STOPS = 81
+OPTION_SETTINGS = ("standardize", "distance", "intercept")
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Choice:
 
     @property
     def cache(self) -> Cache:
-        options = repr(self.model.options)
+        options = repr(self.model.options), self.model.scores_every_row
         return self.workspace.cache(self.model.method.name, options, self.ends)
 
     @property
@@ -61,6 +65,14 @@ class Choice:
         """A survey that holds the value, and the value's index in it."""
         at = self.survey(None if value in self.values else np.array([value]))
         return at, int(np.flatnonzero(at.values == value)[0])
+
+    def figures_at(self, value: float) -> tuple[Model, pd.DataFrame]:
+        """Every score at one value, from all the rows where that is quick, and the model scored."""
+        model = self.cache("every row").get(self.model.on_every_row)
+        if model.scores_every_row:
+            return model, replace(self, model=model).survey(np.array([value])).figures(0)
+        at, index = self.survey_at(value)
+        return model, at.figures(index)
 
     def curves(self, feature: str, values: Floats) -> Curves:
         return self.cache("curves", feature, values.tobytes()).get(
@@ -149,9 +161,22 @@ def choose_feature(workspace: Workspace) -> str | None:
     default = problem.powers.feature if problem.powers else problem.leading_number
     options = {name: f"Along {name}" for name in numbers}
     default = default if default in options else numbers[0]
+    style: dict[str, Any] = {"label_visibility": "collapsed", "width": 220}
+    leave_point = partial(settings.forget, "at")
     return widgets.select(
-        "along", "Draw the fit along", options, default, label_visibility="collapsed", width=220
+        "along", "Draw the fit along", options, default, then=leave_point, **style
     )
+
+
+def show_unsampled(choice: Choice, value: float) -> None:
+    """Under a slider that scores a sample: the figures of all the rows, at its value."""
+    model, figures = choice.figures_at(value)
+    if model.scores_every_row and (parameter := model.method.parameter):
+        errors = ", ".join(f"{side} RMSE {number(figures[side]['rmse'])}" for side in figures)
+        r2 = number(figures["training"]["r2"])
+        st.markdown(
+            f"**On every row**, {parameter.symbol} = {value:g} gives {errors} and training R² {r2}."
+        )
 
 
 def show_objective(method: Method) -> None:

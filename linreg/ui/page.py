@@ -7,9 +7,11 @@ from pathlib import Path
 
 import streamlit as st
 from streamlit.components.v1 import declare_component
+from streamlit.delta_generator import DeltaGenerator
 
 from linreg.errors import LinregError
 from linreg.figures.payload import PLOTLY_JS, web_file
+from linreg.methods import METHODS
 from linreg.ui import server, settings
 from linreg.ui.run import Run, current, plain
 
@@ -42,9 +44,8 @@ def page(title: str, summary: str) -> Iterator[None]:
     st.html(_STYLE)
     st.logo(_LOGO, size="medium")
     settings.read_address()
-    with st.container(key="menu", horizontal=True):
-        for label, script in PAGES.items():
-            st.page_link(script, label=label, query_params=settings.chosen())
+    linked, menu = dict(settings.chosen()), st.container(key="menu", horizontal=True)
+    links = _link_pages([menu] * len(PAGES))
     with st.container(key="heading", horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         st.caption(summary)
@@ -53,7 +54,25 @@ def page(title: str, summary: str) -> Iterator[None]:
     with section():
         server.attend(title)
         yield
+    _claim_parameter()
+    # A link that holds older settings would bring them back.
+    if settings.chosen() != linked:
+        _link_pages(links)
     settings.write_address()
+
+
+def _link_pages(places: list[DeltaGenerator]) -> list[DeltaGenerator]:
+    return [
+        place.page_link(script, label=label, query_params=settings.chosen())
+        for place, (label, script) in zip(places, PAGES.items(), strict=True)
+    ]
+
+
+def _claim_parameter() -> None:
+    """A link's k or λ that this page has no use for belongs to the link's method."""
+    method = METHODS.get(settings.chosen().get("method", [""])[-1])
+    if method and method.parameter and method.parameter.name in settings.chosen():
+        settings.alias(f"{method.name}_value", method.parameter.name)
 
 
 @contextmanager

@@ -147,6 +147,7 @@ def write_address() -> None:
     if address != _address():
         st.query_params.from_dict(address)
     st.session_state["address"] = address
+    st.session_state.pop("settings_changed", None)
 
 
 def _address() -> Values:

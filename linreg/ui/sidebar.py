@@ -113,9 +113,8 @@ def row_numbers(text: str, n: int) -> list[int]:
 
 def forget_fit_settings() -> None:
     """k and λ have the units of the columns, so new columns start from their own best."""
-    settings.forget(
-        *(f"{name}_{part}" for name in METHODS for part in ("value", "from", "to")), "along", "ks"
-    )
+    of_methods = (f"{name}_{part}" for name in METHODS for part in ("value", "from", "to"))
+    settings.forget(*of_methods, "along", "at", "ks")
 
 
 def _row_range(text: str, n: int) -> range:
@@ -161,7 +160,11 @@ def _columns(source: Source) -> dict[str, Any]:
         raise LinregError("No column holds numbers, so there is nothing to predict.")
 
     def new_target() -> None:
+        """A choice of features stays. If the new target was one, the old takes its place."""
+        new = settings.chosen()["target"][-1]
         settings.forget("features", "except")
+        if features and features != usable:
+            put_features(source, new, [target if name == new else name for name in features])
         forget_fit_settings()
 
     target = widgets.select("target", "Target", numbers, suggested, then=new_target)

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,10 @@ from linreg.ui.cache import Cache, for_hosted_file, private, shared
 from linreg.ui.page import Waiting
 from linreg.ui.run import current, notice
 
-READING_SETTINGS = ("encoding", "separator", "decimal", "header", "sheet")
-READING_LISTS = ("missing", "numbers", "categories")
+_READING_TEXTS = ("encoding", "separator", "decimal", "header", "sheet")
+_READING_LISTS = ("missing", "numbers", "categories")
+_READING = (*_READING_TEXTS, *_READING_LISTS, "keep_rows")
+_OF_ROWS = ("without", "train_rows", "test_rows")
 _OUTLAST_THE_DATA = ("dataset", "method", "kernel", "seed", "folds", "fold_order", "scene")
 
 
@@ -61,6 +63,16 @@ class Refused:
     message: str
 
 
+@dataclass(frozen=True)
+class _Use:
+    """How the visitor last had a file, to come back to."""
+
+    name: str
+    layout: tuple[int, list[str]]
+    reading: dict[str, Any]
+    settings: settings.Values
+
+
 def choose_source() -> Source:
     """Draw the dataset picker and the uploader, and load what is chosen."""
     _take_offered_file()
@@ -70,12 +82,12 @@ def choose_source() -> Source:
         options = {"file": hosted.name} | options
     if upload or settings.chosen().get("dataset") == ["upload"]:
         options["upload"] = f"Yours: {shorten(upload.name, 40)}" if upload else "Your file"
-    name = widgets.select("dataset", "Dataset", options, next(iter(options)), then=_start_afresh)
+    name = widgets.select("dataset", "Dataset", options, next(iter(options)), then=_switch)
     settings.show_in_address("dataset", name)
     uploader("sidebar")
 
     if hosted and name == "file":
-        return _read(hosted, for_hosted_file())
+        return _read(name, hosted, for_hosted_file())
     if name == "upload":
         if not upload or settings.read("file", upload.fingerprint, str) != upload.fingerprint:
             raise Waiting(
@@ -83,7 +95,7 @@ def choose_source() -> Source:
                 "Upload that file in the sidebar to see the same view, or choose a dataset there."
             )
         settings.chosen()["file"] = [upload.fingerprint]
-        return _read(upload, private())
+        return _read(name, upload, private())
     try:
         return _example(name)
     except LinregError as refusal:
@@ -136,8 +148,9 @@ def _take_offered_file() -> None:
     awaited = uploading and (held is None or held.fingerprint != linked)
     hosted = options is not None and not uploading and file is _hosted_file()
     in_use = hosted or (options is not None and uploading and not awaited and file == held)
+    alike = _use_of_like_file(file) if options is None and not awaited else None
     if options is None:
-        options = _reading_options() if awaited else {}
+        options = _reading_options() if awaited else alike.reading if alike else {}
     store = for_hosted_file() if hosted else private()
     try:
         table = _table(file, store, options)
@@ -149,14 +162,18 @@ def _take_offered_file() -> None:
             notice(f"{message} On the Data page you can set how it is read.")
     else:
         if in_use:
-            if _layout(table) != st.session_state.get("layout"):
+            last = _uses().get("file" if hosted else "upload")
+            if not last or _layout(table) != last.layout:
                 _start_afresh()
         elif not awaited:
             _start_afresh()
+            if alike and alike.settings.keys() - {"file"}:
+                settings.chosen().update(alike.settings)
+                notice(f"It has the columns of {shorten(alike.name, 80)}, so your settings stay.")
         elif linked not in (None, file.fingerprint):
             notice("This is not the file that the link was made with, so the numbers may differ.")
         drop_refused()
-        settings.forget(*READING_SETTINGS, *READING_LISTS)
+        settings.forget(*_READING)
         for name, value in options.items():
             settings.put(name, value)
         if not hosted:
@@ -172,6 +189,36 @@ def _layout(table: Table) -> tuple[int, list[str]]:
     return len(table.frame), list(table.frame.columns)
 
 
+def _uses() -> dict[str, _Use]:
+    uses: dict[str, _Use] = st.session_state.setdefault("uses", {})
+    return uses
+
+
+def _use_of_like_file(file: File) -> _Use | None:
+    """What carries over from the last upload, if this file has the same columns."""
+    if not (last := _uses().get("upload")):
+        return None
+    # Under another name it may be saved another way, and hold other rows.
+    again = file.name == last.name
+    reading = {name: v for name, v in last.reading.items() if again or name in _READING_LISTS}
+    try:
+        table = _table(file, private(), reading)
+    except LinregError:
+        return None
+    rows, columns = _layout(table)
+    if columns != last.layout[1] or (table.options.header == 0 and not again):
+        return None
+    stale = () if again and rows == last.layout[0] else _OF_ROWS
+    kept = {name: value for name, value in last.settings.items() if name not in stale}
+    return replace(last, reading=reading, settings=kept)
+
+
+def _switch() -> None:
+    _start_afresh()
+    if last := _uses().get(settings.chosen()["dataset"][-1]):
+        settings.chosen().update(last.settings)
+
+
 def _start_afresh() -> None:
     settings.keep_only(_OUTLAST_THE_DATA)
     drop_refused()
@@ -182,7 +229,7 @@ def _example(name: str) -> Source:
     return Source(name, example.get(lambda: load_dataset(name), "Loading"), example)
 
 
-def _read(file: File, store: Cache) -> Source:
+def _read(dataset: str, file: File, store: Cache) -> Source:
     options = _reading_options()
     try:
         table = _table(file, store, options)
@@ -191,9 +238,10 @@ def _read(file: File, store: Cache) -> Source:
             st.session_state.setdefault("refused", Refused(file, {}, str(refusal)))
             raise
         notice(f"Those reading options do not suit the file, so the guesses are used. {refusal}")
-        settings.forget(*READING_SETTINGS, *READING_LISTS)
-        return _read(file, store)
-    st.session_state["layout"] = _layout(table)
+        settings.forget(*_READING)
+        return _read(dataset, file, store)
+    own = {name: v for name, v in settings.chosen().items() if name not in _OUTLAST_THE_DATA}
+    _uses()[dataset] = _Use(file.name, _layout(table), options, own)
     return Source(file.name, table.frame, _keyed(store, file, options), table, options, file)
 
 
@@ -206,8 +254,9 @@ def _table(file: File, store: Cache, options: dict[str, Any]) -> Table:
 
 
 def _reading_options() -> dict[str, Any]:
-    options: dict[str, Any] = {name: settings.read(name, "", str) for name in READING_SETTINGS}
-    options |= {name: settings.several(name, None) for name in READING_LISTS}
+    options: dict[str, Any] = {name: settings.read(name, "", str) for name in _READING_TEXTS}
+    options |= {name: settings.several(name, None) for name in _READING_LISTS}
+    options["keep_rows"] = settings.flag("keep_rows", False)
     options = {name: value for name, value in options.items() if value}
     if "header" in options and (row := settings.integer("header", -1, 0, 10**9)) >= 0:
         return options | {"header": row}

@@ -6,6 +6,7 @@ import streamlit as st
 
 from linreg import script
 from linreg.fit import Fit, LinearFit
+from linreg.least_squares import LeastSquaresFit
 from linreg.model import Model
 from linreg.sampling import sample_rows
 from linreg.survey import Coefficients
@@ -33,16 +34,17 @@ def show_code(workspace: Workspace, body: list[str]) -> None:
         st.code("\n".join([*script.loading(source.name, reading, workspace.recipe), *body]))
 
 
-def takeaway(choice: Choice, value: float, more_code: tuple[str, ...] = ()) -> None:
-    model, workspace = choice.model, choice.workspace
-    at, index = choice.survey_at(value)
+def takeaway(
+    choice: Choice, value: float, more_code: tuple[str, ...] = (), level: float = 0.95
+) -> None:
+    workspace, (model, figures) = choice.workspace, choice.figures_at(value)
     with st.expander("All the figures, to ten digits"):
-        number_table(at.figures(index).rename(index=_SCORE_NAMES), 10)
+        number_table(figures.rename(index=_SCORE_NAMES), 10)
     body = script.fitting(model, value) + script.scoring(model, value, workspace.folding)
     show_code(workspace, [*body, *more_code])
     with st.container(horizontal=True):
         if model.method.linear:
-            csv_button("Coefficients", "coefficients", lambda: _terms(model.fit(value)))
+            csv_button("Coefficients", "coefficients", lambda: _terms(model.fit(value), level))
         if model.method.parameter and (path := choice.survey().coefficients):
             csv_button("Coefficient paths", "paths", lambda: _path(path))
         count = len(model.problem.y_train) + len(model.problem.y_test)
@@ -53,9 +55,11 @@ def takeaway(choice: Choice, value: float, more_code: tuple[str, ...] = ()) -> N
         csv_button(label, "rows", lambda: _rows(model, model.fit(value), most))
 
 
-def _terms(fit: Fit) -> pd.DataFrame:
+def _terms(fit: Fit, level: float) -> pd.DataFrame:
     assert isinstance(fit, LinearFit)
-    return fit.term_table().rename_axis("term").reset_index()
+    table = fit.term_table(level) if isinstance(fit, LeastSquaresFit) else fit.term_table()
+    limits = {end: f"{end} ({level:.0%})" for end in ("low", "high")}
+    return table.rename(columns=limits).rename_axis("term").reset_index()
 
 
 def _path(path: Coefficients) -> pd.DataFrame:

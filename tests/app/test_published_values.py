@@ -2,6 +2,7 @@
 
 import pytest
 
+import linreg
 from tests.app.driver import run, table_with
 
 
@@ -60,3 +61,11 @@ def test_leaving_out_abalones_row_2052_doubles_the_height_slope():
     ).click().run()
     height = table_with(app, "without them").loc["height"]
     assert list(height.round(2))[:2] == [10.76, 21.21]
+
+
+def test_lwlr_on_abalone_is_scored_on_every_row_at_the_chosen_k():
+    app, frame = run("", dataset="abalone", k="1.5"), linreg.load_dataset("abalone")
+    y = frame.pop("rings")
+    error = linreg.cross_validate("lwlr", frame, y, [1.5]).rmse[0]
+    assert table_with(app, "RSS")["cross-validated"]["RMSE"] == pytest.approx(error)
+    assert any(f"cross-validated RMSE {error:.4g}" in text.value for text in app.markdown)

@@ -141,3 +141,21 @@ def test_from_a_corrected_file_to_typed_predictions(new_visitor):
     assert (row["size"], row.outside_range) == (12.5, True)
     assert row.prediction == pytest.approx(fit.predict({"size": [12.5], "floor": [row.floor]})[0])
     assert "12.5" not in page.url and visitor.failures() == []
+
+
+def test_typed_rows_outlast_a_change_of_features(new_visitor):
+    visitor = new_visitor(viewport={"width": 1366, "height": 1400})
+    page = visitor.open("Predict?dataset=diabetes&method=ols&features=bmi&features=bp").page
+    open_cell(visitor, "typed", x=100, row=0)
+    page.locator("textarea.gdg-input").fill("40")
+    page.keyboard.press("Enter")
+    visitor.settle().select("Features", "s5").page.keyboard.press("Escape")
+    row = pd.read_csv(io.BytesIO(visitor.download("Predictions"))).iloc[0]
+    assert (row.bmi, "s5" in row) == (40, True)
+
+
+def test_the_coefficients_file_has_the_level_on_screen(visitor):
+    ex0 = linreg.load_dataset("ex0")
+    found = pd.read_csv(io.BytesIO(visitor.open("Least_squares?level=90").download("Coefficients")))
+    expected = linreg.ols(ex0.x, ex0.y).term_table(0.9)
+    assert found["low (90%)"].tolist() == pytest.approx(expected.low.tolist(), rel=1e-12)

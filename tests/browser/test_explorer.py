@@ -177,3 +177,23 @@ def test_a_long_fit_shows_progress_and_yields_to_the_next_click(visitor):
     expect(page.get_by_role("slider", name="penalty")).to_be_visible()
     expect(page.locator(".st-key-status")).to_have_text("")
     assert visitor.failures() == []
+
+
+@pytest.mark.parametrize("link", ["?method=lasso&", "Compare?method=lasso&", "LASSO?"])
+def test_a_links_penalty_stays_with_its_method(visitor, link):
+    visitor.open(f"{link}dataset=diabetes&lam=500")
+    assert visitor.go("Ridge").address()["lam"] != ["500"]
+    assert visitor.go("LASSO").address()["lam"] == ["500"]
+
+
+def test_one_back_undoes_an_upload(visitor):
+    shown = visitor.open("?method=ols&dataset=diabetes").select("Target", "bmi").readouts()
+    visitor.upload("line.csv", LINE).page.go_back()
+    assert visitor.settle().readouts() == shown
+
+
+@pytest.mark.parametrize("path", ["", "Bias_and_variance"])
+def test_a_small_projector_shows_the_slider_and_the_whole_curve(new_visitor, path):
+    page = new_visitor(viewport={"width": 1024, "height": 768}).open(path).page
+    expect(page.get_by_role("slider").first).to_be_in_viewport()
+    expect(page.locator(".linreg-live .nsewdrag").first).to_be_in_viewport(ratio=1)
