@@ -122,7 +122,7 @@ def target(y: Any, rows: int | None = None) -> Floats:
         raise LinregError(f"X and y differ in length: X has {rows:,} rows, y has {len(values):,}.")
     if not len(values):
         raise LinregError("X and y have no rows.")
-    size = np.abs(values).max()
+    size = max(values.max(), -values.min())
     if size and not 1 / _LARGEST_TARGET <= size <= _LARGEST_TARGET:
         check_finite(values, label)
         raise LinregError(f"{label} is of size {size:.0e}, too extreme to square. Rescale it.")

@@ -4,6 +4,8 @@ Normal equations cancel when few rows carry weight, so each answer comes with a 
 and those that fail it are left as NaN for a careful solver.
 """
 
+from typing import Any
+
 import numpy as np
 
 from linreg.arrays import Floats, Ints
@@ -99,6 +101,8 @@ class Moments:
         batches = [(some, float(slopes[some].min())) for some in somes]
         cells = min(CACHE_CELLS, _SMALL_PRODUCT // products.count)
         width = max(cells // (together * queries), 128)
+        # In place, the product is quicker with its factors stored by row.
+        order: Any = "C" if len(batches) > 1 and together * queries * width <= cells else None
         length = min(CACHE_CELLS // queries, KEPT_CELLS // 16 // products.count) // width * width
         for group, span in steps(list(products.spans(max(length, width)))):
             excess = distances.tile(products.rows(span))
@@ -107,7 +111,7 @@ class Moments:
             farthest, of_span = excess.max(), products.of(span)
             for start in range(0, len(of_span), width):
                 tile = np.ascontiguousarray(excess[:, start : start + width])
-                factors = np.ascontiguousarray(of_span[start : start + width])
+                factors = np.asarray(of_span[start : start + width], order=order)
                 for some, steepest in batches:
                     weights = (tile * slopes[some, None, None]).reshape(-1, len(factors))
                     _exponentiate(weights, steepest * farthest)
@@ -158,5 +162,6 @@ def _lumpiness(sample: Sample) -> float:
         return 1.0
     middle = len(gaps) - 1 - np.count_nonzero(gaps, axis=0) // 2
     usual = gaps[middle, np.arange(gaps.shape[1])]
-    spread = np.linalg.norm(sample.triangle(sample.modelled), axis=0) / np.sqrt(len(sample.y))
+    offsets = sample.mean[sample.modelled] * (not sample.intercept)
+    spread = np.hypot(sample.spread.sd(sample.modelled), offsets)
     return float(np.max(spread[usual > 0] / usual[usual > 0] / len(some), initial=1.0))

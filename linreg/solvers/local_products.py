@@ -6,6 +6,7 @@ of 1, the other columns and y are summed over its rows, and the dummies' follow 
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Products:
         self._order = labels.argsort(kind="stable") if dummies else None
         self._ends = np.append(0, np.bincount(labels).cumsum() if dummies else len(sample.y))
         # With the dummies first, the leading columns of the basis depend on nothing else.
-        self._modelled = np.array([*dummies, *np.setdiff1d(sample.modelled, dummies)], np.intp)
+        self._modelled = np.array(list(dict.fromkeys([*dummies, *sample.modelled])), np.intp)
         self._whiten = np.linalg.inv(sample.triangle(self._modelled)) * np.sqrt(len(sample.y))
         self._origin = sample.mean[self._modelled] * sample.intercept
         self.y_centre = sample.y.mean() if sample.intercept else 0.0
@@ -36,7 +37,7 @@ class Products:
         self._heads = self.columns(sample.x[firsts])[:, : sample.intercept + len(dummies)]
         # The upper triangle of [1, others, y]ᵀ[1, others, y], without y², and where each entry is.
         self._others = others = len(sample.modelled) - len(dummies)
-        first, second = np.triu_indices(others + 1, m=others + 2)
+        first, second = np.nonzero(np.arange(others + 1)[:, None] <= np.arange(others + 2))
         self.groups, self.count = len(self._heads), len(first)
         self._slots = np.empty((others + 2, others + 2), dtype=np.intp)
         self._slots[first, second] = self._slots[second, first] = np.arange(self.count)
@@ -94,11 +95,13 @@ def _groups(sample: Sample) -> tuple[list[int], Ints]:
     """Columns of two values to group by, and each row's group if there are any."""
     x, (low, high) = sample.x, sample.bounds
     most = min(len(x) // _ROWS_PER_GROUP, 2**14)
-    some = x[:: 1 + len(x) // 64]
-    likely = ((some == low) | (some == high)).all(axis=0) & (most > 1)
     chosen: list[int] = []
-    labels = np.zeros(len(x) * likely.any(), dtype=np.int16)
+    labels: Any = np.zeros(1, dtype=np.int16)
     best = chosen, labels
+    if most < 2:
+        return best
+    some = x[:: 1 + len(x) // 64]
+    likely = ((some == low) | (some == high)).all(axis=0)
     for column in sample.modelled[likely[sample.modelled]].tolist():
         values = np.ascontiguousarray(x[:, column])
         is_high = values == high[column]

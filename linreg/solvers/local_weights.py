@@ -8,7 +8,7 @@ from linreg.solvers.local_careful import CELLS, centred_columns, negligible_weig
 from linreg.solvers.local_distances import Distances
 from linreg.solvers.local_sample import Sample, decay_rates
 
-_WELL_CONDITIONED = 1e4
+_WELL_CONDITIONED, _MENDABLE = 1e4, 1e9
 _FIRST_ROWS = 1024
 
 
@@ -60,9 +60,15 @@ def _by_normal_equations(columns: Floats, logs: Floats, targets: Floats) -> Floa
     if not lengths.size or lengths.min() < 1e-60:
         return None
     gram = gram / lengths / lengths.mT
-    if np.linalg.cond(gram).max() > _WELL_CONDITIONED:
+    condition = np.linalg.cond(gram).max()
+    if condition <= _WELL_CONDITIONED:
+        return (np.linalg.solve(gram, targets / lengths) / lengths).mT @ weighted
+    if not condition <= _MENDABLE:
         return None
-    return (np.linalg.solve(gram, targets / lengths) / lengths).mT @ weighted
+    # This Gram matrix is good enough to give a basis in which the next is all but the identity.
+    del weighted
+    whiten = np.linalg.inv(np.linalg.cholesky(gram)) / lengths.mT
+    return _by_normal_equations(whiten @ columns, logs, whiten @ targets)
 
 
 def _by_elimination(sample: Sample, origin: Floats, logs: Floats, targets: Floats) -> Floats:

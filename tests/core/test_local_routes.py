@@ -51,7 +51,7 @@ def exact(X, y, query, k, kernel, intercept):
 
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("intercept", [True, False])
-@pytest.mark.parametrize("kind", ["continuous", "lattice", "dummy", "collinear"])
+@pytest.mark.parametrize("kind", ["continuous", "lattice", "dummy", "collinear", "close"])
 def test_agrees_with_high_precision_however_small_the_weights(kind, intercept, kernel):
     random = np.random.default_rng(1)
     X = random.random((33, 3))
@@ -59,8 +59,8 @@ def test_agrees_with_high_precision_however_small_the_weights(kind, intercept, k
         X = np.floor(3 * X) / 2
     elif kind == "dummy":
         X[:, 0] = X[:, 0] > 0.6
-    elif kind == "collinear":
-        X[:, 2] = X[:, 1] + 1e-5 * X[:, 2]
+    elif kind in ("collinear", "close"):
+        X[:, 2] = X[:, 1] + (1e-5 if kind == "collinear" else 1e-3) * X[:, 2]
     X, queries, y, ks = X[:30], X[30:], random.normal(size=30), [2, 0.2, 0.08, 0.03]
     path = lwlr_path(X, y, ks, kernel=kernel, standardize=False, intercept=intercept)
     for k, predictions in zip(ks, path.predict(queries), strict=True):
