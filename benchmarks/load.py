@@ -1,4 +1,4 @@
-"""A class on one two-core server, on loopback, in about four minutes.
+"""A class on one two-core server, on loopback, in about six minutes.
 
 The server is started with --host and left until it is idle. Then 50 visitors change page or release
 a slider every few seconds, while another uploads and fits 100,000 rows, file after file. Then 500
@@ -26,7 +26,7 @@ from tests.browser.driver import PAGES, serve
 VISITORS, SECONDS, ARRIVAL_SECONDS, PAUSE_SECONDS = 50, 60, 10, (2, 4)
 ROWS, FEATURES = 100_000, 10
 VISITS, AT_ONCE, MOST_VISITING_SECONDS = 500, 5, 400
-MOST_STARTING_SECONDS = 60
+MOST_STARTING_SECONDS = 120
 GRACE_SECONDS = 12  # for which the server keeps a session that has ended; 120 by default
 DATASETS = ("ex0", "abalone", "diabetes")
 FITTING_PAGES = ("Least squares", "Ridge", "LASSO", "Local regression")

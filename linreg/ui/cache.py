@@ -56,9 +56,13 @@ def for_hosted_file() -> Cache:
     return Cache(_files(), (_HOST,))
 
 
-def tidy(sessions: Collection[str]) -> None:
-    """Drop the results of all visitors but these, and hold both caches to their bounds."""
+def keep_results_of(sessions: Collection[str]) -> None:
+    """Drop the results of all visitors but these."""
     _files().drop(lambda key: key[0] != _HOST and key[0] not in sessions)
+
+
+def weigh_again() -> None:
+    """Hold both caches to their bounds."""
     _files().weigh_again()
     shared.store.weigh_again()
 

@@ -1,7 +1,7 @@
 """Choosing a method and its options, and showing it live on the visitor's data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from linreg.arrays import Floats
 from linreg.figures.scene import Scene, stops
 from linreg.figures.text import number
 from linreg.figures.views import Frames
+from linreg.fit import Fit
 from linreg.methods import METHODS, Method
 from linreg.model import Model, opening_method
 from linreg.survey import Curves, Survey
@@ -46,7 +47,7 @@ class Choice:
 
     @property
     def cache(self) -> Cache:
-        options = repr(self.model.options), self.model.scores_every_row
+        options = repr(self.model.options)
         return self.workspace.cache(self.model.method.name, options, self.ends)
 
     @property
@@ -69,10 +70,19 @@ class Choice:
     def figures_at(self, value: float) -> tuple[Model, pd.DataFrame]:
         """Every score at one value, from all the rows where that is quick, and the model scored."""
         model = self.cache("every row").get(self.model.on_every_row)
-        if model.scores_every_row:
-            return model, replace(self, model=model).survey(np.array([value])).figures(0)
-        at, index = self.survey_at(value)
-        return model, at.figures(index)
+
+        def figures() -> pd.DataFrame:
+            if model.scores_every_row:
+                return survey.survey(model, np.array([value]), self.workspace.folding).figures(0)
+            at, index = self.survey_at(value)
+            return at.figures(index)
+
+        return model, self.cache("figures", value).get(figures, "Scoring")
+
+    def fit(self, value: float) -> Fit:
+        """Fits at different values share one copy of the rows."""
+        sweep = self.cache("sweep").get(lambda: self.model.sweep(self.values[-1:]))
+        return self.cache("fit", value).get(lambda: sweep.at(value))
 
     def curves(self, feature: str, values: Floats) -> Curves:
         return self.cache("curves", feature, values.tobytes()).get(
@@ -107,13 +117,18 @@ class Choice:
     def _values(self) -> Floats:
         if not self.model.method.parameter:
             return np.zeros(1)
+        if not any(self.ends):
+            return default_stops(self.model)
         default = self.model.default_values()
-        if any(self.ends):
-            low, high = self.ends[0] or default[0], self.ends[1] or default[-1]
-            return stops(np.geomspace(low, high, _RANGE_STOPS))
-        # Rounding must not pull the last λ below the one that zeroes every LASSO slope.
-        default[-1] *= 1.006
-        return stops(default)
+        low, high = self.ends[0] or default[0], self.ends[1] or default[-1]
+        return stops(np.geomspace(low, high, _RANGE_STOPS))
+
+
+def default_stops(model: Model) -> Floats:
+    values = model.default_values()
+    # Rounding must not pull the last λ below the one that zeroes every LASSO slope.
+    values[-1] *= 1.006
+    return stops(values)
 
 
 def choose_method(default: str) -> Method:

@@ -6,13 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
-from streamlit.components.v1 import declare_component
 from streamlit.delta_generator import DeltaGenerator
 
 from linreg.errors import LinregError
-from linreg.figures.payload import PLOTLY_JS, web_file
+from linreg.figures.payload import web_file
 from linreg.methods import METHODS
-from linreg.ui import server, settings
+from linreg.ui import plotly_script, server, settings
 from linreg.ui.run import Run, current, plain
 
 PAGES = {
@@ -94,9 +93,7 @@ def section() -> Iterator[None]:
 
 
 def _copy_link() -> None:
-    # Declaring a first-version component is how Streamlit serves a folder of another package.
-    folder = declare_component("plotly", path=PLOTLY_JS.parent)
     button = '<button class="linreg-copy" aria-live="polite">Copy link</button>'
     st.components.v2.component("linreg_frame", html=button, js=_FRAME_JS, isolate_styles=False)(
-        key="frame", data={"plotly": f"component/{folder.name}/{PLOTLY_JS.name}"}, width="content"
+        key="frame", data={"plotly": plotly_script.address()}, width="content"
     )

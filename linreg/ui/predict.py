@@ -56,8 +56,7 @@ def answer(choice: Choice, request: Request, value: float, level: float) -> pd.D
         count = min(total, max(_STEPS_AT_ONCE // model.steps_per_prediction, _FEWEST_AT_ONCE))
 
     def compute() -> pd.DataFrame:
-        fit = choice.cache("fit", value).get(lambda: model.fit(value))
-        return predict_rows(model.problem, fit, rows.only(slice(count)), level)
+        return predict_rows(model.problem, choice.fit(value), rows.only(slice(count)), level)
 
     table = job(count).get(compute, "Predicting")
     marks = {name: int(table[name].sum()) for name in _MARKS if name in table}

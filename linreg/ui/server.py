@@ -26,9 +26,11 @@ from threadpoolctl import ThreadpoolController
 
 from linreg.limits import limits
 from linreg.ui import cache as caches
+from linreg.ui import plotly_script
 from linreg.ui.run import session_id
 
 _M_ARENA_MAX = -8  # from malloc.h
+_WEIGHING_SECONDS = 10
 _own_address = net_util.get_internal_ip
 
 
@@ -43,6 +45,7 @@ def protect() -> None:
     # Downloads over 1 MB would be told apart by a sample, and one visitor get another's file.
     memory_media_file_storage._PARTIAL_HASH_THRESHOLD = sys.maxsize  # type: ignore[misc]
     media_file_manager.MediaFileMetadata = _Download  # type: ignore[assignment, misc]
+    plotly_script.compress_once()
     # A heavy fit leaves half the cores to the others.
     for library in ThreadpoolController().select(user_api="blas").lib_controllers:
         library.set_num_threads(max(library.num_threads // 2, 1))
@@ -103,6 +106,7 @@ async def _tidy(runtime: Runtime) -> None:
     """Streamlit drops an expired session only when a later one ends, and never shuts it down."""
     manager = runtime._session_mgr
     known: dict[str, AppSession] = {}
+    weighed = time.monotonic()
     while True:
         present = {info.session.id: info.session for info in manager.list_sessions()}
         left = known.keys() - present.keys()
@@ -113,7 +117,10 @@ async def _tidy(runtime: Runtime) -> None:
         known = present
         manager._session_storage._cache.expire()  # type: ignore[attr-defined]
         runtime.media_file_mgr.remove_orphaned_files()
-        await asyncio.to_thread(caches.tidy, present.keys())
+        await asyncio.to_thread(caches.keep_results_of, present.keys())
+        if time.monotonic() - weighed > _WEIGHING_SECONDS:
+            await asyncio.to_thread(caches.weigh_again)
+            weighed = time.monotonic()
         if left:
             await asyncio.to_thread(_give_back_memory)
         await asyncio.sleep(_grace() / 12)

@@ -132,6 +132,13 @@ def _is_wide(source: Source) -> bool:
     return source.frame.shape[1] > _MOST_FEATURES_LISTED
 
 
+def _of_kind(source: Source, kinds: str) -> list[str]:
+    """Columns by NumPy's letter for their type: i, u and f are numbers, and O is labels."""
+    return source.cache("kinds", kinds).get(
+        lambda: [name for name, dtype in source.frame.dtypes.items() if dtype.kind in kinds]
+    )
+
+
 def _all_but(names: list[str], unwanted: list[str]) -> list[str]:
     dropped = set(unwanted)
     return [name for name in names if name not in dropped]
@@ -141,7 +148,7 @@ def _targets(source: Source) -> tuple[list[str], str]:
     """The columns that can be the target, and the default among them."""
     frame, roles = source.frame, suggested_roles(source)
     categories = settings.several("categories", frame.columns)
-    numbers = [name for name in frame.select_dtypes("number") if name not in categories]
+    numbers = [name for name in _of_kind(source, "iuf") if name not in categories]
     suggested = (name for name in numbers if roles[name].kind == "target")
     return numbers, next(suggested, numbers[-1] if numbers else "")
 
@@ -149,7 +156,7 @@ def _targets(source: Source) -> tuple[list[str], str]:
 def _features(source: Source, target: str | None) -> tuple[list[str], list[str]]:
     """The columns that can be features, and the default among them."""
     roles = suggested_roles(source)
-    others = [name for name in source.frame.select_dtypes(exclude="datetime") if name != target]
+    others = _all_but(_of_kind(source, "iufO"), [target or ""])
     return others, [name for name in others if roles[name].kind != "ignored"]
 
 
@@ -218,7 +225,7 @@ def _split(n: int) -> dict[str, Any]:
 
 
 def _powers(source: Source, recipe: dict[str, Any]) -> dict[str, Any]:
-    numbers = set(source.frame.select_dtypes("number")) - set(recipe.get("categories", ()))
+    numbers = set(_of_kind(source, "iuf")) - set(recipe.get("categories", ()))
     candidates = [name for name in recipe["features"] if name in numbers]
     if not candidates:
         return {}

@@ -9,7 +9,13 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import Runtime, RuntimeState, SessionClient
 
+from linreg.datasets import load_dataset
 from linreg.locations import APP_FOLDER
+from linreg.methods import METHODS
+from linreg.model import Model
+from linreg.problem import prepare
+from linreg.ui import plotly_script
+from linreg.ui.models import default_stops
 from linreg.ui.server import on_event_loop
 
 
@@ -17,6 +23,7 @@ def warm_up() -> None:
     """Returns at once. The visits begin when the server has started."""
 
     def wait_and_visit() -> None:
+        plotly_script.compressed()
         while not Runtime.exists() or Runtime.instance().state is RuntimeState.INITIAL:
             time.sleep(0.1)
         on_event_loop(_visit_all(Runtime.instance()))
@@ -33,12 +40,24 @@ class _Nobody(SessionClient):
             self.finished.set()
 
 
-async def _visit_all(runtime: Runtime) -> None:
+def _views() -> list[tuple[str, str]]:
+    """Every page, then every k of the tables on which releasing the slider takes real work."""
     pages = ["", *(path.stem for path in (APP_FOLDER / "pages").glob("*.py"))]
-    for page, data in product(pages, (APP_FOLDER / "data").glob("*.csv")):
+    names = [path.stem for path in (APP_FOLDER / "data").glob("*.csv")]
+    views = [(page, f"dataset={name}") for page, name in product(pages, names)]
+    for name in names:
+        *features, target = frame = load_dataset(name)
+        model = Model(prepare(frame, target, features), METHODS["lwlr"])
+        if model.on_every_row().scores_every_row:
+            stops = product(default_stops(model), ("Local_regression", "Predict"))
+            views += [(page, f"dataset={name}&k={k}") for k, page in stops]
+    return views
+
+
+async def _visit_all(runtime: Runtime) -> None:
+    for page, query in await asyncio.to_thread(_views):
         visitor, request = _Nobody(), BackMsg()
-        request.rerun_script.page_name = page
-        request.rerun_script.query_string = f"dataset={data.stem}"
+        request.rerun_script.page_name, request.rerun_script.query_string = page, query
         session = runtime.connect_session(visitor, {})
         runtime.handle_backmsg(session, request)
         await visitor.finished.wait()

@@ -11,6 +11,7 @@ from requests import HTTPError
 from websockets import InvalidStatus
 
 from benchmarks.socket_visitor import SocketVisitor
+from linreg.figures.payload import PLOTLY_JS
 from tests.browser.driver import serve
 from tests.hosting.servers import STREAMLIT_RUN, soon, table, watched
 
@@ -50,6 +51,13 @@ def test_it_listens_on_loopback_and_calls_nobody(server, visit):
     assert not visitor.session.config.gather_usage_stats
     assert set(server.did("bound")) == {"127.0.0.1"}
     assert server.did("called") == []
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "identity"])
+def test_plotly_comes_whole_from_the_installed_package(server, visit, encoding):
+    visitor = visit()
+    visitor.http.headers["Accept-Encoding"] = encoding
+    assert visitor.fetch_plotly() == PLOTLY_JS.read_bytes()
 
 
 def test_a_link_cannot_name_a_path_or_an_address(server, visit, tmp_path):
