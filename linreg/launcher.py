@@ -1,6 +1,7 @@
 """The `linreg-explorer` command."""
 
 import argparse
+import gc
 import os
 from pathlib import Path
 
@@ -42,6 +43,7 @@ def main() -> None:
     protect()
     if arguments.host:
         warm_up()
+    gc.freeze()  # or every full collection would halt the server to walk the imported modules
     streamlit(["run", str(APP_FOLDER / "streamlit_app.py"), *options], prog_name="streamlit")
 
 

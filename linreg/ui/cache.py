@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from linreg import progress
 from linreg.limits import limits
+from linreg.ui import turns
 from linreg.ui.run import current, session_id
 from linreg.ui.store import Key, Store
 
@@ -75,6 +76,7 @@ def _files() -> Store:
 @contextmanager
 def _showing_progress(doing: str) -> Iterator[None]:
     """Streamlit ends a superseded run at its next drawing call, so the bar also cancels work."""
+    turns.give_way()
     run = current.get(None)
     if run is None or run.busy:
         yield

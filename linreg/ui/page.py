@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from linreg.errors import LinregError
 from linreg.figures.payload import web_file
 from linreg.methods import METHODS
-from linreg.ui import plotly_script, server, settings
+from linreg.ui import plotly_script, server, settings, turns
 from linreg.ui.run import Run, current, plain
 
 PAGES = {
@@ -39,6 +39,12 @@ class Waiting(Exception):
 
 @contextmanager
 def page(title: str, summary: str) -> Iterator[None]:
+    with turns.turn(), _frame(title, summary):
+        yield
+
+
+@contextmanager
+def _frame(title: str, summary: str) -> Iterator[None]:
     st.set_page_config(f"{title} · linreg", page_icon=_ICON, layout="wide")
     st.html(_STYLE)
     st.logo(_LOGO, size="medium")
