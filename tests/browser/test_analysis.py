@@ -152,10 +152,3 @@ def test_typed_rows_outlast_a_change_of_features(new_visitor):
     visitor.settle().select("Features", "s5").page.keyboard.press("Escape")
     row = pd.read_csv(io.BytesIO(visitor.download("Predictions"))).iloc[0]
     assert (row.bmi, "s5" in row) == (40, True)
-
-
-def test_the_coefficients_file_has_the_level_on_screen(visitor):
-    ex0 = linreg.load_dataset("ex0")
-    found = pd.read_csv(io.BytesIO(visitor.open("Least_squares?level=90").download("Coefficients")))
-    expected = linreg.ols(ex0.x, ex0.y).term_table(0.9)
-    assert found["low (90%)"].tolist() == pytest.approx(expected.low.tolist(), rel=1e-12)

@@ -179,13 +179,6 @@ def test_a_long_fit_shows_progress_and_yields_to_the_next_click(visitor):
     assert visitor.failures() == []
 
 
-@pytest.mark.parametrize("link", ["?method=lasso&", "Compare?method=lasso&", "LASSO?"])
-def test_a_links_penalty_stays_with_its_method(visitor, link):
-    visitor.open(f"{link}dataset=diabetes&lam=500")
-    assert visitor.go("Ridge").address()["lam"] != ["500"]
-    assert visitor.go("LASSO").address()["lam"] == ["500"]
-
-
 def test_one_back_undoes_an_upload(visitor):
     shown = visitor.open("?method=ols&dataset=diabetes").select("Target", "bmi").readouts()
     visitor.upload("line.csv", LINE).page.go_back()

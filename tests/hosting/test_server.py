@@ -4,12 +4,14 @@ import io
 import os
 import sys
 from contextlib import closing
+from urllib.parse import parse_qs
 
 import pandas as pd
 import pytest
 from requests import HTTPError
 from websockets import InvalidStatus
 
+import linreg
 from benchmarks.socket_visitor import SocketVisitor
 from linreg.figures.payload import PLOTLY_JS
 from tests.browser.driver import serve
@@ -101,6 +103,20 @@ def test_large_downloads_that_differ_little_are_not_mixed_up(visit):
     first, second, *_ = (stop for stop in stops if 100 < stop < 999)
     for stop in (first, second):
         assert f"[{stop}]".encode() in visitor.release(scene, [stop]).download("Download as HTML")
+
+
+@pytest.mark.parametrize("page", ["", "Compare", "LASSO"])
+def test_a_links_penalty_stays_with_its_method(visit, page):
+    visitor = visit(page, "dataset=diabetes&method=lasso&lam=500")
+    assert parse_qs(visitor.go("Ridge").query)["lam"] != ["500"]
+    assert parse_qs(visitor.go("LASSO").query)["lam"] == ["500"]
+
+
+def test_the_coefficients_file_has_the_level_on_screen(visit):
+    ex0 = linreg.load_dataset("ex0")
+    found = pd.read_csv(io.BytesIO(visit("Least_squares", "level=90").download("Coefficients")))
+    expected = linreg.ols(ex0.x, ex0.y).term_table(0.9)
+    assert found["low (90%)"].tolist() == pytest.approx(expected.low.tolist(), rel=1e-12)
 
 
 def test_a_download_outlasts_other_visitors_runs(visit):
