@@ -53,9 +53,8 @@ def _with_kinds(
         # A file with no numbers is refused unless its kinds are given.
         options["categories"] = labelled
         table = read_table(data, **options)
-    if "header" not in options and (header := _row_of_names(data, table, problem, options)):
-        options["header"] = header
-        table = read_table(data, **options)
+    if "header" not in options and (named := _under_earlier_names(data, table, problem, options)):
+        table, options["header"] = named, named.options.header
     _check_unnamed_columns(table, problem)
 
     kinds: dict[str, list[str]] = {}
@@ -68,10 +67,10 @@ def _with_kinds(
     return read_table(data, **options) if kinds else table, options
 
 
-def _row_of_names(
+def _under_earlier_names(
     data: bytes, table: Table, problem: Problem, options: dict[str, Any]
-) -> int | None:
-    """The row that names the features, where words in a row under it were taken for names."""
+) -> Table | None:
+    """The table under the row that names the features, if a later row was taken for names."""
 
     def names_all(table: Table) -> bool:
         return len(match_columns(problem.features, table.frame.columns)) == len(problem.features)
@@ -79,8 +78,8 @@ def _row_of_names(
     guess = 0 if names_all(table) else table.options.header or 0
     for header in range(guess - 1, max(guess - 4, 0), -1):
         with suppress(LinregError):
-            if names_all(read_table(data, **options, header=header)):
-                return header
+            if names_all(earlier := read_table(data, **options, header=header)):
+                return earlier
     return None
 
 
