@@ -38,9 +38,9 @@ def bandwidths_side_by_side(choice: Choice, feature: str) -> None:
 
 
 def _parse(text: str) -> list[float]:
-    # A comma with a space after it, or among decimal points, separates; any other is decimal.
     if both := re.fullmatch(r"([1-9]\d*),(\d+)", text.strip()):
         raise ValueError(f"could mean {both[1]}.{both[2]}, or {both[1]} and {both[2]}")
+    # A comma separates before a space, among decimal points or in 1,2,3; any other is decimal.
     by_comma = "." in text or re.search(r",\d+,\d", text)
     between = r"[,;\s]+" if by_comma else r",?[;\s]+"
     parts = [part for part in re.split(between, text) if part]
