@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from linreg.figures.views import explore_scene
-from linreg.ui.models import (
+from linreg.figures.charts.views import explore_scene
+from linreg.ui.controls.models import (
     choose_feature,
     choose_method_for,
     choose_model,
@@ -11,9 +11,9 @@ from linreg.ui.models import (
     show_unsampled,
     toolbar,
 )
-from linreg.ui.page import page
-from linreg.ui.sidebar import choose_data
-from linreg.ui.takeaway import takeaway
+from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.views.page import page
+from linreg.ui.views.takeaway import takeaway
 
 with page("Explore", "Pick a method, drag the slider, and watch the fit change."):
     workspace = choose_data()

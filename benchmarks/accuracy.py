@@ -14,7 +14,7 @@ from sklearn.linear_model import LinearRegression
 import linreg
 from benchmarks.r_session import RSession, r_session
 from benchmarks.report import print_table
-from linreg.arrays import Floats
+from linreg.support.arrays import Floats
 
 CERTIFIED_DIGITS = 15
 PROMISED_DIGITS = 5

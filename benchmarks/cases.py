@@ -11,7 +11,7 @@ from benchmarks import inputs, peers
 from benchmarks.contest import Entrant, Run, extrapolated, timed
 from benchmarks.r_session import RSession
 from benchmarks.report import difference
-from linreg.arrays import Floats, Ints
+from linreg.support.arrays import Floats, Ints
 
 Entrants = Iterator[Entrant]  # linreg first
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.report import difference
-from linreg.arrays import Ints
+from linreg.support.arrays import Ints
 
 Run = Callable[[], tuple[float, Any]]  # seconds, and the answer
 

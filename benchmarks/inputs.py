@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 import linreg
-from linreg.arrays import Floats
 from linreg.datasets import ex0_curve
+from linreg.support.arrays import Floats
 
 Data = tuple[Floats, Floats]
 NON_ZERO = 20

@@ -35,7 +35,7 @@ LAUNCH = """
 import os
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-from linreg.launcher import main
+from linreg.ui.hosting.launcher import main
 main()
 """
 

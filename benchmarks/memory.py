@@ -21,7 +21,7 @@ from benchmarks.plain import PlainFits
 from benchmarks.r_session import ONE_THREAD
 from benchmarks.report import difference, duration, print_table
 from benchmarks.workloads import Work, measure
-from linreg.arrays import Floats
+from linreg.support.arrays import Floats
 
 MB = 10**6
 MOST_SECONDS = 90

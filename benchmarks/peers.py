@@ -8,7 +8,7 @@ from sklearn.model_selection import PredefinedSplit
 from statsmodels.nonparametric.kernel_regression import KernelReg
 
 from benchmarks.inputs import standardized
-from linreg.arrays import Floats, Ints
+from linreg.support.arrays import Floats, Ints
 
 # The duality gap at which coordinate descent is about as accurate as glmnet at 1e-10.
 DESCENT_TOLERANCE = 1e-6

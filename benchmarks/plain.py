@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.linear_model import lars_path
 
-from linreg.arrays import Floats
+from linreg.support.arrays import Floats
 
 
 class PlainFits:

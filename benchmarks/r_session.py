@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from linreg.arrays import Floats
+from linreg.support.arrays import Floats
 
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"

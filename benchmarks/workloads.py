@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import linreg
-from linreg.arrays import Floats
+from linreg.support.arrays import Floats
 
 
 class Work(NamedTuple):

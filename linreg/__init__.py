@@ -1,25 +1,25 @@
 """Least squares, locally weighted regression, ridge and LASSO."""
 
-from linreg.comparison import Comparison, compare
 from linreg.datasets import load_dataset
-from linreg.descent import Descent, gradient_descent
-from linreg.design import polynomial
+from linreg.design.matrix import polynomial
 from linreg.errors import LinregError
-from linreg.fit import Fit, LinearFit
-from linreg.lasso_regression import LassoPath, lasso, lasso_path
-from linreg.least_squares import LeastSquaresFit, ols
-from linreg.local_regression import LocalFit, LocalPath, lwlr, lwlr_path
-from linreg.methods import METHODS, equivalent_penalties
-from linreg.overview import correlations
-from linreg.prediction import predict_rows
-from linreg.problem import prepare
-from linreg.ridge_regression import RidgePath, ridge, ridge_path
-from linreg.sampling import sample_rows
-from linreg.scores import Scores, score
-from linreg.simulation import Decomposition, Experiment, bias_variance
-from linreg.sweep import Sweep
+from linreg.evaluation.cross_validation import CrossValidation, cross_validate
+from linreg.methods.descent import Descent, gradient_descent
+from linreg.methods.fit import Fit, LinearFit
+from linreg.methods.lasso import LassoPath, lasso, lasso_path
+from linreg.methods.lwlr import LocalFit, LocalPath, lwlr, lwlr_path
+from linreg.methods.ols import LeastSquaresFit, ols
+from linreg.methods.registry import METHODS, equivalent_penalties
+from linreg.methods.ridge import RidgePath, ridge, ridge_path
+from linreg.methods.sweep import Sweep
+from linreg.support.sampling import sample_rows
+from linreg.support.scores import Scores, score
 from linreg.tables import Table, read_table, summarize
-from linreg.validation import CrossValidation, cross_validate
+from linreg.teaching.simulation import Decomposition, Experiment, bias_variance
+from linreg.workflow.comparison import Comparison, compare
+from linreg.workflow.overview import correlations
+from linreg.workflow.prediction import predict_rows
+from linreg.workflow.problem import prepare
 
 __all__ = [
     "METHODS",

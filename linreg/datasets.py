@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from linreg.arrays import Floats
 from linreg.errors import LinregError
-from linreg.locations import APP_FOLDER
+from linreg.support.arrays import Floats
+from linreg.support.locations import APP_FOLDER
 
 DATASETS = {
     "ex0": "200 points drawn from y = 3 + 1.7x + 0.1 sin(30x), with Gaussian noise of SD 0.03.",

@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Self
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from linreg.arrays import Floats
-from linreg.fit import LinearFit
-from linreg.methods import METHODS
+from linreg.methods.fit import LinearFit
+from linreg.methods.registry import METHODS
+from linreg.support.arrays import Floats
 
 __all__ = ["LWLR", "Lasso", "LeastSquares", "Ridge"]
 

@@ -1,8 +1,10 @@
 """Bias and variance: why a fit can be too stiff or too supple."""
 
-from linreg.ui import lab, settings, widgets
-from linreg.ui.models import toolbar
-from linreg.ui.page import page
+from linreg.ui.controls import widgets
+from linreg.ui.controls.models import toolbar
+from linreg.ui.state import settings
+from linreg.ui.views import lab
+from linreg.ui.views.page import page
 
 with page("Bias and variance", "Too stiff a fit misses the truth; too supple a fit chases noise."):
     with (bar := toolbar()):

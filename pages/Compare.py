@@ -1,10 +1,10 @@
 from typing import Any
 
-from linreg.comparison import compare
-from linreg.ui import compare as parts
-from linreg.ui.models import choose_feature, choose_kernel, toolbar
-from linreg.ui.page import page
-from linreg.ui.sidebar import choose_data
+from linreg.ui.controls.models import choose_feature, choose_kernel, toolbar
+from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.views import compare as parts
+from linreg.ui.views.page import page
+from linreg.workflow.comparison import compare
 
 with page("Compare", "Every method, tuned and scored on the same rows."):
     chosen = choose_data()

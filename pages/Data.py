@@ -1,9 +1,9 @@
 import streamlit as st
 
-from linreg.ui import data
-from linreg.ui.page import page, section
-from linreg.ui.roles import current_roles, role_table
-from linreg.ui.sidebar import choose_table, choose_workspace
+from linreg.ui.controls.roles import current_roles, role_table
+from linreg.ui.controls.sidebar import choose_table, choose_workspace
+from linreg.ui.views import data
+from linreg.ui.views.page import page, section
 
 with page("Data", "Check that your file was read right, and correct any guess."):
     source = workspace = None

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from linreg.ui import settings, widgets
-from linreg.ui.lessons import LESSONS, explain, turn_page
-from linreg.ui.page import page
+from linreg.ui.controls import widgets
+from linreg.ui.state import settings
+from linreg.ui.views.lessons import LESSONS, explain, turn_page
+from linreg.ui.views.page import page
 
 with page("Foundations", "One idea at a time, each with something to move."):
     tabs = {name: lesson.tab for name, lesson in LESSONS.items()}

@@ -1,11 +1,11 @@
 import streamlit as st
 
-from linreg.methods import METHODS
-from linreg.ui import least_squares
-from linreg.ui.models import choose_feature, choose_model, show_objective, toolbar
-from linreg.ui.page import page
-from linreg.ui.sidebar import choose_data
-from linreg.ui.takeaway import takeaway
+from linreg.methods.registry import METHODS
+from linreg.ui.controls.models import choose_feature, choose_model, show_objective, toolbar
+from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.views import least_squares
+from linreg.ui.views.page import page
+from linreg.ui.views.takeaway import takeaway
 
 with page("Least squares", "The line with the smallest squared errors, and how far to trust it."):
     workspace = choose_data()

@@ -2,13 +2,19 @@ from functools import partial
 
 import streamlit as st
 
-from linreg.figures.views import local_scene
-from linreg.methods import METHODS
-from linreg.ui.local import bandwidths_side_by_side, neighbourhood
-from linreg.ui.models import choose_feature, choose_model, show_objective, show_unsampled, toolbar
-from linreg.ui.page import page
-from linreg.ui.sidebar import choose_data
-from linreg.ui.takeaway import takeaway
+from linreg.figures.charts.views import local_scene
+from linreg.methods.registry import METHODS
+from linreg.ui.controls.models import (
+    choose_feature,
+    choose_model,
+    show_objective,
+    show_unsampled,
+    toolbar,
+)
+from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.views.local import bandwidths_side_by_side, neighbourhood
+from linreg.ui.views.page import page
+from linreg.ui.views.takeaway import takeaway
 
 with page("Local regression", "A new line at every point, fitted mostly to the rows near it."):
     workspace = choose_data()

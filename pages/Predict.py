@@ -1,10 +1,10 @@
 import streamlit as st
 
-from linreg.ui import predict
-from linreg.ui.least_squares import choose_level
-from linreg.ui.models import choose_feature, choose_method_for, choose_model, toolbar
-from linreg.ui.page import page
-from linreg.ui.sidebar import choose_data
+from linreg.ui.controls.models import choose_feature, choose_method_for, choose_model, toolbar
+from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.views import predict
+from linreg.ui.views.least_squares import choose_level
+from linreg.ui.views.page import page
 
 with page("Predict", "Type new rows or upload them, and get a prediction for each."):
     workspace = choose_data()

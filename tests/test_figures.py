@@ -7,16 +7,16 @@ import pandas as pd
 import pytest
 
 import linreg
-from linreg import survey
-from linreg.figures import summary
-from linreg.figures.chart import Chart, span
-from linreg.figures.fits import fit_chart
+from linreg.figures.charts import summary
+from linreg.figures.charts.fits import fit_chart
+from linreg.figures.charts.views import Frames, penalty_scene
+from linreg.figures.engine.chart import Chart, span
+from linreg.figures.engine.payload import pack
+from linreg.figures.engine.scene import Scene
+from linreg.figures.engine.text import shorten
 from linreg.figures.notebook import explore
-from linreg.figures.payload import pack
-from linreg.figures.scene import Scene
-from linreg.figures.text import shorten
-from linreg.figures.views import Frames, penalty_scene
-from linreg.model import Model
+from linreg.workflow import survey
+from linreg.workflow.model import Model
 
 FOLDING = {"folds": 5, "seed": 0}
 

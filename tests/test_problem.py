@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import linreg
 from linreg import LinregError, prepare
-from linreg.model import opening_method
+from linreg.workflow.model import opening_method
 
 
 def table(n=20):

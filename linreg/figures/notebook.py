@@ -4,13 +4,13 @@ import html
 from dataclasses import dataclass
 from typing import Any
 
-from linreg.figures.payload import pack, standalone_html
-from linreg.figures.scene import Scene, stops
-from linreg.figures.views import Frames, explore_scene
-from linreg.methods import find_method
-from linreg.model import Model
-from linreg.problem import Problem
-from linreg.survey import curves, survey
+from linreg.figures.charts.views import Frames, explore_scene
+from linreg.figures.engine.payload import pack, standalone_html
+from linreg.figures.engine.scene import Scene, stops
+from linreg.methods.registry import find_method
+from linreg.workflow.model import Model
+from linreg.workflow.problem import Problem
+from linreg.workflow.survey import curves, survey
 
 
 @dataclass(frozen=True, repr=False)

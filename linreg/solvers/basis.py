@@ -5,8 +5,8 @@ from math import sqrt
 import numpy as np
 from scipy.linalg import lapack, qr_delete
 
-from linreg.arrays import Floats
 from linreg.solvers.system import System
+from linreg.support.arrays import Floats
 
 # However ill-conditioned the others are, a column this far from their span is a column of its own.
 _CLEARLY_APART = 1e-5

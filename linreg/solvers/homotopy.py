@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg.arrays import Floats, Ints
-from linreg.progress import steps
 from linreg.solvers.basis import Basis
 from linreg.solvers.candidates import Candidates
 from linreg.solvers.system import Lines, System
+from linreg.support.arrays import Floats, Ints
+from linreg.support.progress import steps
 
 # Weights and products below this share of ‖target‖ are rounding error.
 _NEGLIGIBLE = 2e-14

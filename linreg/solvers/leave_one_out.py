@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from linreg.arrays import Floats, Ints
-from linreg.blocks import row_blocks
 from linreg.solvers.roots import take_rows
 from linreg.solvers.spectrum import Spectrum
+from linreg.support.arrays import Floats, Ints
+from linreg.support.blocks import row_blocks
 
 # A row this near to leverage 1 leaves too few digits in 1 − leverage; it is refitted instead.
 NEAR_ONE = 1e-6

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1
 
-from linreg.arrays import Floats
-from linreg.blocks import row_blocks
 from linreg.solvers.local_line import Line
 from linreg.solvers.local_sample import VALUE, Sample, decay_rates
 from linreg.solvers.local_windows import Windows
+from linreg.support.arrays import Floats
+from linreg.support.blocks import row_blocks
 
 _BINS_PER_K = 64
 _STAND_INS = (1 + chebpts1(5)) / 2

@@ -7,10 +7,10 @@ weight, so none underflows, and the normal equations of the multipliers are well
 
 import numpy as np
 
-from linreg.arrays import Floats, Ints
-from linreg.blocks import row_blocks
 from linreg.solvers.local_distances import Distances
 from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
+from linreg.support.arrays import Floats, Ints
+from linreg.support.blocks import row_blocks
 
 CELLS = 2**18
 _CANCELLED = 1e-12

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linreg.arrays import Floats, Ints
-from linreg.blocks import row_blocks
 from linreg.solvers.local_sample import Sample
+from linreg.support.arrays import Floats, Ints
+from linreg.support.blocks import row_blocks
 
 _CANCELLED = 1e-3
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from linreg.arrays import Floats, Ints
-from linreg.blocks import row_blocks
 from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
+from linreg.support.arrays import Floats, Ints
+from linreg.support.blocks import row_blocks
 
 _LIGHTEST = -400.0
 _BATCH = 2**15

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from linreg.arrays import Floats, Ints
-from linreg.blocks import CACHE_CELLS, row_blocks
-from linreg.progress import steps
 from linreg.solvers.local_distances import Distances
 from linreg.solvers.local_products import KEPT_CELLS, Products
 from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
+from linreg.support.arrays import Floats, Ints
+from linreg.support.blocks import CACHE_CELLS, row_blocks
+from linreg.support.progress import steps
 
 _QUERIES = 128
 _SIDE = 320

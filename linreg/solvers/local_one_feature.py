@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linreg.arrays import Floats, Ints
-from linreg.blocks import row_blocks
 from linreg.solvers import local_panels, local_running_sums
 from linreg.solvers.local_line import Line, run_starts, sort
 from linreg.solvers.local_sample import RELIANCE, VALUE, Sample, decay_rates
 from linreg.solvers.local_windows import Windows
+from linreg.support.arrays import Floats, Ints
+from linreg.support.blocks import row_blocks
 
 # Leave-one-out follows from the full fit, but its error grows as 1 / (1 − leverage).
 _HIGH_LEVERAGE = 0.99

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts2, chebvander
 
-from linreg.arrays import Bools, Floats, Ints
-from linreg.blocks import row_blocks
-from linreg.progress import steps
 from linreg.solvers.local_line import Neighbours, run_starts
 from linreg.solvers.local_sample import RELIANCE, VALUE
 from linreg.solvers.local_windows import Windows
+from linreg.support.arrays import Bools, Floats, Ints
+from linreg.support.blocks import row_blocks
+from linreg.support.progress import steps
 
 _DEGREE = 23
 _NODES = chebpts2(_DEGREE + 1)

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from linreg.arrays import Floats, Ints
 from linreg.solvers.local_sample import Sample
 from linreg.solvers.roots import take_rows
+from linreg.support.arrays import Floats, Ints
 
 KEPT_CELLS = 2**22
 _ROWS_PER_GROUP = 128

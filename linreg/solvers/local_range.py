@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from linreg.arrays import Floats
 from linreg.solvers.local_distances import Distances
 from linreg.solvers.local_sample import Sample
+from linreg.support.arrays import Floats
 
 _FEWEST, _MOST = 40, 65
 _PROBES = 48

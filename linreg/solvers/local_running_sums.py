@@ -8,10 +8,10 @@ from math import factorial
 
 import numpy as np
 
-from linreg.arrays import Floats, Ints
-from linreg.blocks import row_blocks
 from linreg.solvers.local_line import Line, Neighbours, power_sums
 from linreg.solvers.local_sample import VARIANCE
+from linreg.support.arrays import Floats, Ints
+from linreg.support.blocks import row_blocks
 
 _RUN_LENGTH = 0.25  # in units of the kernel's length
 _FADED = 300.0  # in the same units: rows this far back carry no weight

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg.arrays import Floats, Ints
-from linreg.results import lazy
 from linreg.solvers.roots import choose_origin, root_of, take_rows
+from linreg.support.arrays import Floats, Ints
+from linreg.support.results import lazy
 
 VALUE, RELIANCE, VARIANCE = range(3)
 KERNELS = ("gaussian", "exponential")

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg.arrays import Bools, Floats, Ints
 from linreg.errors import LinregError
-from linreg.progress import steps
-from linreg.results import lazy
 from linreg.solvers import local_binned, local_careful, local_distances
 from linreg.solvers.local_moments import Moments
 from linreg.solvers.local_one_feature import OneFeature
 from linreg.solvers.local_sample import RELIANCE, VALUE, Sample, decay_rates, prepare
 from linreg.solvers.roots import take_rows
+from linreg.support.arrays import Bools, Floats, Ints
+from linreg.support.progress import steps
+from linreg.support.results import lazy
 
 # A prediction is supported if it leans on no rows lighter than this, next to the nearest row.
 LEAST_WEIGHT = 1e-4

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from linreg.arrays import Floats
-from linreg.blocks import row_blocks
 from linreg.solvers.local_careful import CELLS, centred_columns, negligible_weight, smoother_rows
 from linreg.solvers.local_distances import Distances
 from linreg.solvers.local_sample import Sample, decay_rates
+from linreg.support.arrays import Floats
+from linreg.support.blocks import row_blocks
 
 _WELL_CONDITIONED, _MENDABLE = 1e4, 1e9
 _FIRST_ROWS = 1024

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.polynomial.chebyshev import chebpts1
 
-from linreg.arrays import Floats, Ints
-from linreg.blocks import row_blocks
 from linreg.solvers.local_line import Line, Neighbours, power_sums, run_starts
 from linreg.solvers.local_sample import VARIANCE
+from linreg.support.arrays import Floats, Ints
+from linreg.support.blocks import row_blocks
 
 _STAND_INS = chebpts1(20)
 _POWERS = np.vander(_STAND_INS, increasing=True).T

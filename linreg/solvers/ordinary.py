@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import lapack
 
-from linreg.arrays import Floats, Ints
-from linreg.blocks import row_blocks
 from linreg.errors import LinregError
-from linreg.progress import steps
 from linreg.solvers.basis import Basis, redundant
 from linreg.solvers.roots import triangle
 from linreg.solvers.system import Lines, System
+from linreg.support.arrays import Floats, Ints
+from linreg.support.blocks import row_blocks
+from linreg.support.progress import steps
 
 # Extended precision is slow, so only small problems are refined.
 _REFINED_CELLS = 100_000

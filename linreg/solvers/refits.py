@@ -9,12 +9,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from linreg.arrays import Floats
-from linreg.blocks import row_blocks
-from linreg.folds import Errors, Folds, by_fold, fold_bounds
-from linreg.progress import steps
 from linreg.solvers.roots import augment, choose_origin, merge, root_of, take_rows
 from linreg.solvers.system import Lines, System
+from linreg.support.arrays import Floats
+from linreg.support.blocks import row_blocks
+from linreg.support.folds import Errors, Folds, by_fold, fold_bounds
+from linreg.support.progress import steps
 
 
 class Refits:

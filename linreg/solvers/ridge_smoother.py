@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linreg.arrays import Floats
+from linreg.support.arrays import Floats
 
 
 def ridge_smoother(matrix: Floats, queries: Floats, lams: Floats) -> Floats:

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.linalg import lapack
 
-from linreg.arrays import Floats, Ints
-from linreg.blocks import CACHE_CELLS, row_blocks
 from linreg.errors import LinregError
+from linreg.support.arrays import Floats, Ints
+from linreg.support.blocks import CACHE_CELLS, row_blocks
 
 # A Gram matrix with this condition number still leaves ten correct digits.
 _HARMLESS_CONDITION = 1e6

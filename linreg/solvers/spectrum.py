@@ -6,10 +6,10 @@ Z is the system's columns on the penalised scale. Directions that are rounding e
 import numpy as np
 from scipy import linalg
 
-from linreg.arrays import Floats
 from linreg.errors import LinregError
-from linreg.results import lazy
 from linreg.solvers.system import Lines, System
+from linreg.support.arrays import Floats
+from linreg.support.results import lazy
 
 _HARMLESS_CONDITION = 1e7
 # Below this many cells the SVD is as quick as the eigenvalues of a Gram matrix.

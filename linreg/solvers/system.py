@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg.arrays import Floats
-from linreg.blocks import row_blocks
-from linreg.scores import ROUNDING
 from linreg.solvers.roots import choose_origin, root_of
+from linreg.support.arrays import Floats
+from linreg.support.blocks import row_blocks
+from linreg.support.scores import ROUNDING
 
 # The relative error of a number saved with 15 digits, with room for the solver's own rounding.
 _DATA_ERROR = 16 * ROUNDING

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linreg.tables.cells import matches
+from linreg.tables.values.cells import matches
 
 # Where the list separator is a semicolon, quotes do not hold a cell together past one or a newline.
 # Text that already has apostrophes gains one too, so that taking one off always restores it.

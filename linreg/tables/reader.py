@@ -7,18 +7,19 @@ import pandas as pd
 import pyarrow as pa
 
 from linreg.errors import LinregError
-from linreg.progress import steps
-from linreg.tables.columns import ColumnReader, Kind
-from linreg.tables.delimited import WHITESPACE, read_text
-from linreg.tables.layout import find_layout
-from linreg.tables.names import distinct_names
-from linreg.tables.notes import Notes, counted, listing, quoted
-from linreg.tables.numerals import MARKS, guess_decimal
-from linreg.tables.parquet import read_parquet
-from linreg.tables.source import Source, format_of, read_bytes
+from linreg.support.progress import steps
+from linreg.support.wording import counted, listing, quoted
+from linreg.tables.formats.delimited import WHITESPACE, read_text
+from linreg.tables.formats.parquet import read_parquet
+from linreg.tables.formats.source import Source, format_of, read_bytes
+from linreg.tables.formats.workbook import read_sheet
+from linreg.tables.layout.names import distinct_names
+from linreg.tables.layout.regions import find_layout
+from linreg.tables.layout.totals import without_totals
+from linreg.tables.notes import Notes
 from linreg.tables.table import Options, Table
-from linreg.tables.totals import without_totals
-from linreg.tables.workbook import read_sheet
+from linreg.tables.values.columns import ColumnReader, Kind
+from linreg.tables.values.numerals import MARKS, guess_decimal
 
 
 def read_table(

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from linreg.limits import limits
+from linreg.support.limits import limits
 from linreg.tables.summary import kind_of
 
 _KEY_NAME = re.compile(

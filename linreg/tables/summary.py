@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from linreg.progress import steps
+from linreg.support.progress import steps
 
 _STATISTICS = ["mean", "sd", "min", "median", "max"]
 

@@ -11,8 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import linreg
-from linreg import comparison as module
-from linreg.comparison import BASELINE
+from linreg.workflow import comparison as module
+from linreg.workflow.comparison import BASELINE
 
 LABELS = [method.label for method in linreg.METHODS.values()]
 

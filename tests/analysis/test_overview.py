@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import linreg
-from linreg.overview import histogram, most_correlated, suspected_code
+from linreg.workflow.overview import histogram, most_correlated, suspected_code
 
 
 def test_correlations_are_pandas_pairwise_ones_at_any_offset_and_scale():

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 import streamlit as st
 
-from linreg.ui import cache, roles, settings
+from linreg.ui.controls import roles
+from linreg.ui.hosting import cache
+from linreg.ui.state import settings
 from tests.analysis.screen import click, numbers, select, table, upload
 from tests.app.driver import problems, run
 from tests.app.test_awkward_input import TABLES, WIDE
@@ -162,11 +164,11 @@ def test_new_rows_stay_out_of_the_shared_cache_and_the_address():
 
 
 def test_a_long_job_waits_for_a_click_and_an_endless_one_is_refused(monkeypatch):
-    monkeypatch.setattr("linreg.ui.predict._STEPS_AT_ONCE", 1)
+    monkeypatch.setattr("linreg.ui.views.predict._STEPS_AT_ONCE", 1)
     rows = b"size,floor,town\n" + b"60,2,a\n70,1,b\n" * 40
     app = upload(run("Predict", MIXED, rows="file"), "new", rows)
     assert len(table(app, "prediction")) == 50
     with monkeypatch.context() as patch:
-        patch.setattr("linreg.ui.predict._MOST_STEPS", 360)
+        patch.setattr("linreg.ui.views.predict._MOST_STEPS", 360)
         assert "at most 60 rows" in words(app.run()) and not app.button
     assert len(table(click(app.run(), "Predict all 80 rows"), "prediction")) == 80

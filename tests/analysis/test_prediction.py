@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import linreg
-from linreg.new_rows import match_rows
-from linreg.prediction import INTERVALS
-from linreg.second_file import read_new_rows
+from linreg.workflow.new_rows import match_rows
+from linreg.workflow.prediction import INTERVALS
+from linreg.workflow.second_file import read_new_rows
 
 random = np.random.default_rng(0)
 FRAME = pd.DataFrame(

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from linreg.ui.settings import parse_number
-from linreg.ui.sidebar import row_numbers
+from linreg.ui.controls.sidebar import row_numbers
+from linreg.ui.state.settings import parse_number
 from tests.app.driver import problems, run, table_with
 
 PAGES = ["", "Least_squares", "Local_regression", "Ridge", "LASSO"]

@@ -1,4 +1,4 @@
-from linreg.model import Model
+from linreg.workflow.model import Model
 from tests.app.driver import problems, run
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from linreg import Experiment, bias_variance
-from linreg.ui.lessons import LESSONS
+from linreg.ui.views.lessons import LESSONS
 
 PAINTED = """() => [...document.querySelectorAll('.linreg-live .dragging canvas')]
     .map((canvas) => canvas.toDataURL())"""

@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose, assert_array_equal
 
 from linreg import LinregError, cross_validate, load_dataset, lwlr, ols, polynomial
-from linreg.design import encode
+from linreg.design.matrix import encode
 
 Y = [1, 2, 4]
 FRAME = pd.DataFrame({"size": [1.0, 2, 3], "sex": ["M", "F", "I"]}, index=[9, 4, 7])

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from linreg import lwlr, lwlr_path
-from linreg.local_regression import held_out_predictions
+from linreg.methods.lwlr import held_out_predictions
 from linreg.solvers import local_line, local_smoother
 
 KERNELS = ["gaussian", "exponential"]

@@ -9,8 +9,8 @@ from statsmodels.nonparametric.kernel_regression import KernelReg
 
 import linreg
 from linreg import LinregError, lwlr, lwlr_path
-from linreg.local_regression import MAX_TERMS, default_bandwidths
-from linreg.progress import watch
+from linreg.methods.lwlr import MAX_TERMS, default_bandwidths
+from linreg.support.progress import watch
 
 KERNELS = ["gaussian", "exponential"]
 

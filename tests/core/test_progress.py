@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import linreg
-from linreg import progress
+from linreg.support import progress
 
 X = np.random.default_rng(0).normal(size=(400, 3))
 

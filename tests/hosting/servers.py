@@ -11,7 +11,7 @@ import numpy as np
 
 from tests.browser.driver import serve
 
-LAUNCHER = (sys.executable, "-c", "from linreg.launcher import main; main()")
+LAUNCHER = (sys.executable, "-c", "from linreg.ui.hosting.launcher import main; main()")
 STREAMLIT_RUN = ("streamlit", "run", "streamlit_app.py")
 
 

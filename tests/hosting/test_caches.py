@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import linreg
-from linreg.ui import cache
-from linreg.ui.store import Store
+from linreg.ui.hosting import cache
+from linreg.ui.hosting.store import Store
 from tests.app.driver import problems, run
 
 MB = 10**6

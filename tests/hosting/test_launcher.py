@@ -12,8 +12,8 @@ from websockets import InvalidStatus
 from websockets.sync.client import connect
 
 from benchmarks.socket_visitor import SocketVisitor
-from linreg import launcher
-from linreg.ui import server as streamlit_server
+from linreg.ui.hosting import launcher
+from linreg.ui.hosting import server as streamlit_server
 from tests.browser.driver import PAGES, ROOT, serve
 from tests.hosting.servers import soon, table, watched
 
@@ -46,7 +46,7 @@ def test_a_wildcard_host_is_passed_on_and_announced_without_asking_outside(monke
     monkeypatch.setattr("streamlit.web.cli.main", lambda command, **_: commands.append(command))
     monkeypatch.setattr(net_util, "_make_blocking_http_get", lambda url, **_: asked.append(url))
     monkeypatch.setattr(streamlit_server, "_own_address", lambda: "192.0.2.7")
-    monkeypatch.setattr("linreg.ui.warm_up.warm_up", lambda: None)
+    monkeypatch.setattr("linreg.ui.hosting.warm_up.warm_up", lambda: None)
     launcher.main()
     assert commands[0][2:] == ["--server.address=0.0.0.0", "--server.port=9000"]
 

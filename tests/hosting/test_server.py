@@ -13,7 +13,7 @@ from websockets import InvalidStatus
 
 import linreg
 from benchmarks.socket_visitor import SocketVisitor
-from linreg.figures.payload import PLOTLY_JS
+from linreg.figures.engine.payload import PLOTLY_JS
 from tests.browser.driver import serve
 from tests.hosting.servers import STREAMLIT_RUN, soon, table, watched
 

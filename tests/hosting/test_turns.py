@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from linreg.ui import turns
-from linreg.ui.cache import Cache
-from linreg.ui.store import Store
+from linreg.ui.hosting import turns
+from linreg.ui.hosting.cache import Cache
+from linreg.ui.hosting.store import Store
 
 
 @pytest.fixture(autouse=True)

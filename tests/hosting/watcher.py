@@ -63,5 +63,5 @@ if __name__ == "__main__":
     if sys.argv[0] == "streamlit":
         from streamlit.web.cli import main
     else:
-        from linreg.launcher import main
+        from linreg.ui.hosting.launcher import main
     main()

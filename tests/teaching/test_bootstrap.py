@@ -5,8 +5,8 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose, assert_array_equal
 
 import linreg
-from linreg.bootstrap import affordable, bootstrap_fan
-from linreg.model import Model
+from linreg.teaching.bootstrap import affordable, bootstrap_fan
+from linreg.workflow.model import Model
 
 
 def model(frame, method, **options):

@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 import linreg
-from linreg.lessons import budget, line, pairs
+from linreg.teaching import l1_budget as budget
+from linreg.teaching import line, pairs
 
 
 def test_the_best_line_is_within_the_sliders_reach():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from linreg import Experiment, bias_variance
-from linreg.figures.payload import pack
+from linreg.figures.engine.payload import pack
 from linreg.figures.teaching import (
     by_hand,
     collinearity,

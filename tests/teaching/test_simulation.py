@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from linreg import Experiment, LinregError, bias_variance
-from linreg.simulation import GRID, TRUTHS
+from linreg.teaching.simulation import GRID, TRUTHS
 
 LAB = Experiment(degree=8)
 VALUES = {"ols": [2, 9], "lwlr": [0.02, 0.2], "ridge": [0.001, 5], "lasso": [0.05, 5]}

@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from linreg import LinregError
-from linreg.sparse_truth import SparseExperiment, contest
+from linreg.teaching.sparse_truth import SparseExperiment, contest
 
 WIDE = SparseExperiment()
 

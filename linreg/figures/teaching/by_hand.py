@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from linreg.figures.chart import Chart
-from linreg.figures.palette import FIT, INK
-from linreg.figures.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.chart import Chart
+from linreg.figures.engine.palette import FIT, INK
+from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.text import numbers
 from linreg.figures.teaching.drawing import (
     HEIGHT,
     add_data,
@@ -12,8 +13,7 @@ from linreg.figures.teaching.drawing import (
     add_rectangles,
     excess,
 )
-from linreg.figures.text import numbers
-from linreg.lessons import line
+from linreg.teaching import line
 
 ENDS = (-1.0, 6.0)
 _ADVICE = (("a lower slope", "a higher slope"), ("a lower intercept", "a higher intercept"))

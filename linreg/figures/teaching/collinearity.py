@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from linreg.figures.chart import Chart
-from linreg.figures.palette import FIT, INK, SLATE, TRAINING
-from linreg.figures.scene import Scene, Slider, Text, stops
-from linreg.figures.summary import parameter_slider
+from linreg.figures.charts.summary import parameter_slider
+from linreg.figures.engine.chart import Chart
+from linreg.figures.engine.palette import FIT, INK, SLATE, TRAINING
+from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.text import number, numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_marker
-from linreg.figures.text import number, numbers
-from linreg.lessons import pairs
-from linreg.methods import METHODS
+from linreg.methods.registry import METHODS
+from linreg.teaching import pairs
 
 CURES = {"none": "No cure", "drop": "Drop x₂", "ridge": "Add λI"}
 SETTING = "lesson_lam"

@@ -4,12 +4,12 @@ from itertools import product
 
 import numpy as np
 
-from linreg.figures.chart import Chart, span
-from linreg.figures.palette import BLUE, INK, RED, SLATE
-from linreg.figures.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.chart import Chart, span
+from linreg.figures.engine.palette import BLUE, INK, RED, SLATE
+from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.text import numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_data, add_rectangles, add_segments
-from linreg.figures.text import numbers
-from linreg.lessons import pairs
+from linreg.teaching import pairs
 
 _POINTS = 14
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from linreg.descent import Descent, gradient_descent
-from linreg.figures.chart import Chart
-from linreg.figures.palette import FIT, INK
-from linreg.figures.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.chart import Chart
+from linreg.figures.engine.palette import FIT, INK
+from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.text import number, numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_contours, add_marker
-from linreg.figures.text import number, numbers
-from linreg.lessons import line
+from linreg.methods.descent import Descent, gradient_descent
+from linreg.teaching import line
 
 STEPS = 30
 _ARRIVED = 1e-3  # share above the least RSS

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linreg.arrays import Floats
-from linreg.figures.chart import Chart, joined
-from linreg.figures.palette import AMBER, INK, RED, SLATE, TRAINING
-from linreg.figures.text import number
+from linreg.figures.engine.chart import Chart, joined
+from linreg.figures.engine.palette import AMBER, INK, RED, SLATE, TRAINING
+from linreg.figures.engine.text import number
+from linreg.support.arrays import Floats
 
 HEIGHT = 370
 RIDGE, LASSO = AMBER, RED

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from linreg.arrays import Floats
 from linreg.datasets import load_dataset
-from linreg.figures.chart import Chart, span
-from linreg.figures.palette import AMBER, FIT, INK, TRAINING
-from linreg.figures.scene import Scene, Text, stops
-from linreg.figures.summary import parameter_slider
+from linreg.evaluation.cross_validation import cross_validate
+from linreg.figures.charts.summary import parameter_slider
+from linreg.figures.engine.chart import Chart, span
+from linreg.figures.engine.palette import AMBER, FIT, INK, TRAINING
+from linreg.figures.engine.scene import Scene, Text, stops
+from linreg.figures.engine.text import number, numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_marker, excess
-from linreg.figures.text import number, numbers
-from linreg.local_regression import lwlr_path
-from linreg.methods import METHODS
-from linreg.simulation import CLOSE
-from linreg.validation import cross_validate
+from linreg.methods.lwlr import lwlr_path
+from linreg.methods.registry import METHODS
+from linreg.support.arrays import Floats
+from linreg.teaching.simulation import CLOSE
 
 SETTING = "lesson_k"
 _BANDWIDTHS = stops([*np.geomspace(0.0022, 0.3, 50), 0.003, 0.02, 0.1], 2)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from linreg.figures.chart import Chart, joined
-from linreg.figures.palette import FIT, INK, SLATE
-from linreg.figures.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.chart import Chart, joined
+from linreg.figures.engine.palette import FIT, INK, SLATE
+from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.text import number, numbers
 from linreg.figures.teaching.by_hand import ENDS
 from linreg.figures.teaching.drawing import (
     HEIGHT,
@@ -13,8 +14,7 @@ from linreg.figures.teaching.drawing import (
     add_named_curves,
     add_segments,
 )
-from linreg.figures.text import number, numbers
-from linreg.lessons import line
+from linreg.teaching import line
 
 SIGMA = 0.5
 _START = 0.2

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from linreg.bootstrap import Fan
-from linreg.figures import summary
-from linreg.figures.chart import Chart, joined, span
-from linreg.figures.fits import parameter_title, scatter
-from linreg.figures.palette import AMBER, FIT, SLATE, TRAINING
-from linreg.figures.scene import Scene, Text
+from linreg.figures.charts import summary
+from linreg.figures.charts.fits import parameter_title, scatter
+from linreg.figures.engine.chart import Chart, joined, span
+from linreg.figures.engine.palette import AMBER, FIT, SLATE, TRAINING
+from linreg.figures.engine.scene import Scene, Text
+from linreg.figures.engine.text import numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_marker, add_named_curves
-from linreg.figures.text import numbers
-from linreg.model import Model
-from linreg.survey import Survey
+from linreg.teaching.bootstrap import Fan
+from linreg.workflow.model import Model
+from linreg.workflow.survey import Survey
 
 _MOST_POINTS = 2000
 _NO_SLIDER = "Least squares has nothing to slide. Polynomial terms, in the sidebar, make it supple."

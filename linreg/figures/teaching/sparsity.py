@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from linreg.figures.chart import Chart, span
-from linreg.figures.palette import INK, SLATE
-from linreg.figures.scene import Scene, Slider, Text
+from linreg.figures.engine.chart import Chart, span
+from linreg.figures.engine.palette import INK, SLATE
+from linreg.figures.engine.scene import Scene, Slider, Text
+from linreg.figures.engine.text import number, numbers
 from linreg.figures.teaching.drawing import (
     HEIGHT,
     LASSO,
@@ -13,8 +14,7 @@ from linreg.figures.teaching.drawing import (
     add_named_curves,
     add_segments,
 )
-from linreg.figures.text import number, numbers
-from linreg.sparse_truth import Entry, SparseExperiment, contest
+from linreg.teaching.sparse_truth import Entry, SparseExperiment, contest
 
 
 def scene(experiment: SparseExperiment) -> Scene:

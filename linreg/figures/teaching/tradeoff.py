@@ -5,14 +5,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from linreg.figures.chart import Chart, joined, span
-from linreg.figures.palette import FIT, HELD_OUT, INK, SLATE, TRAINING
-from linreg.figures.scene import Scene, Slider, Text
-from linreg.figures.summary import parameter_slider
+from linreg.figures.charts.summary import parameter_slider
+from linreg.figures.engine.chart import Chart, joined, span
+from linreg.figures.engine.palette import FIT, HELD_OUT, INK, SLATE, TRAINING
+from linreg.figures.engine.scene import Scene, Slider, Text
+from linreg.figures.engine.text import number
 from linreg.figures.teaching.drawing import HEIGHT, add_marker, add_named_curves, excess
-from linreg.figures.text import number
-from linreg.methods import METHODS
-from linreg.simulation import CLOSE, GRID, SHOWN_FITS, Decomposition, Experiment
+from linreg.methods.registry import METHODS
+from linreg.teaching.simulation import CLOSE, GRID, SHOWN_FITS, Decomposition, Experiment
 
 _CAUSES = {
     "underfitting": "bias has grown. The mean fit misses the truth",

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from linreg.arrays import Floats
-from linreg.figures.chart import Chart
-from linreg.figures.palette import INK, TRAINING
-from linreg.figures.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.chart import Chart
+from linreg.figures.engine.palette import INK, TRAINING
+from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.text import numbers
 from linreg.figures.teaching.drawing import (
     HEIGHT,
     LASSO,
@@ -14,9 +14,9 @@ from linreg.figures.teaching.drawing import (
     add_marker,
     add_segments,
 )
-from linreg.figures.text import numbers
-from linreg.lessons import budget
-from linreg.lessons.bowl import circle
+from linreg.support.arrays import Floats
+from linreg.teaching import l1_budget as budget
+from linreg.teaching.bowl import circle
 
 
 def scene() -> Scene:

@@ -1,0 +1,1 @@
+"""From features as users give them to the matrix of terms."""

@@ -1,0 +1,129 @@
+"""Lists, arrays and frames as users pass them, turned into checked columns."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from linreg.errors import LinregError
+from linreg.support.arrays import Floats
+
+_NUMBER_KINDS = "biuf"
+_NUMBER_OBJECTS = ("floating", "integer", "mixed-integer-float")
+# Squared errors of a target beyond this size, or below its inverse, leave the range of a float.
+_LARGEST_TARGET = 1e140
+
+
+def as_table(X: Any, name: str = "X") -> tuple[np.ndarray | pd.DataFrame, tuple[str, ...] | None]:
+    """A 2-D array of numbers or a DataFrame, not copied, and its column names if it has any."""
+    if isinstance(X, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        column = pd.Series(X, copy=False)
+        return column.to_frame(), None if column.name is None else (str(column.name),)
+    try:
+        if isinstance(X, Mapping):
+            X = pd.DataFrame(dict(X))
+        if isinstance(X, pd.DataFrame):
+            return X, tuple(map(str, X.columns.tolist()))
+        if isinstance(X, np.ma.MaskedArray):
+            X = np.ma.filled(X.astype(float), np.nan)
+        array = np.asarray(X)
+    except (TypeError, ValueError):
+        raise LinregError(f"{name} is not a table: its rows or columns differ in length.") from None
+    if array.ndim > 2 or (array.ndim == 0 and array.dtype == object):
+        found = f"{array.ndim} dimensions" if array.ndim else type(X).__name__
+        raise LinregError(f"{name} must be a list, array, Series or DataFrame, not {found}.")
+    if array.dtype.kind in "US":
+        array = np.asarray(X, dtype=object)  # NumPy turned any numbers beside the text into text
+    if array.ndim < 2:
+        array = array.reshape(-1, 1)
+    return (array if array.dtype.kind in _NUMBER_KINDS else pd.DataFrame(array)), None
+
+
+def default_names(count: int) -> tuple[str, ...]:
+    """Names for features that came without any."""
+    return ("x",) if count == 1 else tuple([f"x{j}" for j in range(1, count + 1)])
+
+
+def check_distinct(names: Iterable[str]) -> None:
+    """Refuse a name that two columns share."""
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise LinregError(f"{count} columns are named '{name}'. Give each its own name.")
+
+
+def check_same_order(X: Any, y: Any) -> None:
+    """Rows pair up by position, so the same labels in another order are surely a mistake."""
+    labelled = pd.Series | pd.DataFrame
+    if not (isinstance(X, labelled) and isinstance(y, labelled)) or X.index.equals(y.index):
+        return
+    if len(X) == len(y) and X.index.isin(y.index).all():
+        raise LinregError(
+            "X and y have the same row labels in different orders. Use y.loc[X.index] to pair "
+            "them by label, or y.to_numpy() to pair them by position."
+        )
+
+
+def all_numbers(table: np.ndarray | pd.DataFrame) -> bool:
+    """Whether every column has a numeric type."""
+    return isinstance(table, np.ndarray) or all(t.kind in _NUMBER_KINDS for t in table.dtypes)
+
+
+def is_category(column: pd.Series, label: str) -> bool:
+    """Whether the column holds labels. A mixture of numbers and text is refused."""
+    if isinstance(column.dtype, pd.CategoricalDtype | pd.StringDtype):
+        return True
+    if column.dtype.kind in _NUMBER_KINDS:
+        return False
+    if infer_dtype(column) in ("string", "categorical"):
+        return True
+    numbers(column, label)
+    return False
+
+
+def numbers(column: pd.Series, label: str) -> Floats:
+    """The column as floats, NaN where a cell is missing. It may share the column's memory."""
+    if column.dtype.kind not in _NUMBER_KINDS and infer_dtype(column) not in _NUMBER_OBJECTS:
+        missing = column.isna().to_numpy()
+        for row, cell in enumerate(column):
+            if not (missing[row] or isinstance(cell, Real | Decimal | np.bool_)):
+                raise LinregError(f"{label} needs numbers, but row {row + 1} holds {cell!r}.")
+    try:
+        return column.to_numpy(dtype=float, na_value=np.nan)
+    except OverflowError:
+        raise LinregError(f"{label} holds a number too large for floating point.") from None
+
+
+def check_finite(values: Floats, label: str) -> None:
+    """Refuse NaN and infinity in one column, naming the first such row, counted from 1."""
+    finite = np.isfinite(values)
+    if not finite.all():
+        row = int(finite.argmin())
+        fault = "a missing value (NaN)" if np.isnan(values[row]) else "an infinite value (inf)"
+        raise LinregError(f"{label} has {fault} in row {row + 1}.")
+
+
+def target(y: Any, rows: int | None = None) -> Floats:
+    """A checked copy of y, which must have one number for each of `rows` rows."""
+    if isinstance(y, pd.Series):
+        label = "y" if y.name in (None, "y") else f"y ('{y.name}')"
+        values = numbers(y, label).copy()
+    else:
+        label, (table, _) = "y", as_table(y, "y")
+        if table.shape[1] != 1:
+            raise LinregError(f"y must be one column, not {table.shape[1]}.")
+        column = table[:, 0] if isinstance(table, np.ndarray) else numbers(table.iloc[:, 0], label)
+        values = column.astype(float)
+    if rows is not None and len(values) != rows:
+        raise LinregError(f"X and y differ in length: X has {rows:,} rows, y has {len(values):,}.")
+    if not len(values):
+        raise LinregError("X and y have no rows.")
+    size = max(values.max(), -values.min())
+    if size and not 1 / _LARGEST_TARGET <= size <= _LARGEST_TARGET:
+        check_finite(values, label)
+        raise LinregError(f"{label} is of size {size:.0e}, too extreme to square. Rescale it.")
+    return values

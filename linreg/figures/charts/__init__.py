@@ -1,0 +1,1 @@
+"""The charts and scenes of an analysis."""

@@ -1,0 +1,87 @@
+"""Least squares: the line with its bands, and the plots that check its assumptions."""
+
+import numpy as np
+import pandas as pd
+
+from linreg.figures.charts.fits import MOST_POINTS, add_rows, scatter
+from linreg.figures.engine.chart import Chart, span
+from linreg.figures.engine.palette import FIT, INK, SLATE
+from linreg.methods.fit import Fit
+from linreg.methods.ols import LeastSquaresFit
+from linreg.support.arrays import Ints
+from linreg.support.sampling import sample_rows
+from linreg.workflow.model import Model
+
+_EXTREMES_KEPT = 50
+
+
+def most_influential(fit: LeastSquaresFit, count: int) -> Ints:
+    """Positions of the rows with the largest Cook's distance, the largest first."""
+    return np.argsort(-np.nan_to_num(fit.cooks_distance), kind="stable")[:count]
+
+
+def band_chart(
+    model: Model, fit: LeastSquaresFit, feature: str, level: float, before: Fit | None
+) -> Chart:
+    """`before` is the fit with the rows that the visitor left out."""
+    caption = "The inner band is for the line itself, the outer for one new row."
+    chart = scatter(model.problem, feature, "The line and its bands", caption)
+    rows = model.problem.along(feature, 200)
+    x, inputs = rows[feature], model.inputs(rows)
+    if fit.df_resid > 0:
+        bands = fit.intervals(inputs, level)
+        for kind, opacity in (("prediction", 0.12), ("confidence", 0.35)):
+            low, high = bands[f"{kind}_low"], bands[f"{kind}_high"]
+            chart.band(x, low, high, f"{level:.0%} {kind}", FIT, opacity=opacity)
+        if len(model.problem.features) == 1:
+            chart.y_range = span(*(trace["y"] for trace in chart.traces))
+    chart.line(x, fit.predict(inputs), "Fit", FIT)
+    if before:
+        chart.line(x, before.predict(inputs), "With your rows in", INK, width=2, dash="dash")
+    return chart
+
+
+def diagnostic_charts(model: Model, fit: LeastSquaresFit) -> list[Chart]:
+    index, n = model.problem.y_train.index, len(fit.y)
+    # A plain sample would miss the very rows that these plots are for.
+    extremes = [
+        most_influential(fit, _EXTREMES_KEPT),
+        np.argsort(-np.abs(fit.residuals))[:_EXTREMES_KEPT],
+    ]
+    rows = np.unique(np.concatenate([sample_rows(n, MOST_POINTS), *extremes]))
+
+    def plot(chart: Chart, x: np.ndarray, y: np.ndarray) -> Chart:
+        if len(rows) < n:
+            chart.caption += " The most extreme rows are added to the sample."
+        add_rows(chart, x[rows], pd.Series(y[rows], index[rows]), n)
+        chart.x_range = span(x[rows], pad=0.08)
+        chart.y_range = span(y[rows], [0], pad=0.08)
+        return chart
+
+    caption = "A good fit leaves an even band round 0; a bend or a funnel is a warning."
+    residuals = Chart(
+        "Residuals against the fit", f"Fitted {model.problem.target}", "Residual", caption
+    )
+    plot(residuals, fit.fitted, fit.residuals)
+    residuals.line(span(fit.fitted), [0, 0], color=SLATE, width=1.5, dash="dash")
+
+    caption = "Gaussian noise puts the points on the dashed line. The p-values and bands assume it."
+    normal = Chart("Normal Q-Q", "Normal quantile", "Standardised residual", caption)
+    plot(normal, fit.normal_quantiles, fit.standardized_residuals)
+    diagonal = span(fit.normal_quantiles)
+    normal.line(diagonal, diagonal, color=SLATE, width=1.5, dash="dash")
+
+    caption = "A row far to the right is unusual; one high up moves the fit. Above 1 is large."
+    influence = Chart("Influence", "Leverage", "Cook's distance", caption)
+    plot(influence, fit.leverage, fit.cooks_distance)
+    for row in most_influential(fit, 1):
+        if np.isfinite(fit.cooks_distance[row]):
+            right = fit.leverage[row] > fit.leverage.max() / 2
+            anchor = "right" if right else "left"
+            influence.label(
+                fit.leverage[row],
+                fit.cooks_distance[row],
+                f"\u2002row {index[row]}\u2002",
+                anchor=anchor,
+            )
+    return [residuals, normal, influence]

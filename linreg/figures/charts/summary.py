@@ -1,0 +1,135 @@
+"""The slider, the numbers and the sentences that go with a survey."""
+
+from typing import Any
+
+import numpy as np
+
+from linreg.figures.engine.palette import AMBER, HELD_OUT, TRAINING
+from linreg.figures.engine.scene import Slider, Text
+from linreg.figures.engine.text import number, numbers, shorten
+from linreg.methods.registry import Method
+from linreg.support.arrays import Floats
+from linreg.workflow.model import Model
+from linreg.workflow.survey import Coefficients, Side, Survey
+
+_MOST_TERMS_WRITTEN = 20
+_ENDS = {
+    "k": ("narrow: follows every point", "wide: a straight line"),
+    "lam": ("weak: least squares", "strong: predicts the mean"),
+}
+_LIMITS = {"k": (1e-100, 1e100), "lam": (0.0, 1e200)}
+
+
+def parameter_slider(
+    method: Method, setting: str, values: Floats, start: float, marks: dict[str, float]
+) -> Slider:
+    parameter = method.parameter
+    assert parameter
+    kind = "Kernel" if parameter.name == "k" else method.label
+    label = f"{kind} {parameter.label} {parameter.symbol}"
+    ends, limits = _ENDS.get(parameter.name, ("", "")), _LIMITS.get(parameter.name, (0.0, 1e200))
+    return Slider(setting, label, values, start, ends, marks, limits)
+
+
+def sliders(model: Model, whole: Survey) -> list[Slider]:
+    if not model.method.parameter:
+        return []
+    cv = whole.validation
+    marks = {"Best by cross-validation": cv.best, "Simplest within 1 SE": cv.one_se}
+    setting = f"{model.method.name}_value"
+    return [parameter_slider(model.method, setting, whole.values, cv.best, marks)]
+
+
+def readouts(at: Survey) -> list[Text]:
+    train = at.train.scores
+    r2 = np.round(train["r2"], 12)  # or predicting the mean would read −2.220e−16
+
+    def readout(side: Side, label: str, values: Any, color: str) -> Text:
+        return Text(label + " (sample)" * (side.scored < side.total), numbers(values), color)
+
+    texts = [
+        readout(at.train, "Training RMSE", train["rmse"], TRAINING),
+        readout(at.train, "Cross-validated RMSE", at.validation.rmse, AMBER),
+    ]
+    if at.test:
+        texts.append(readout(at.test, "Test RMSE", at.test.scores["rmse"], HELD_OUT))
+        texts.append(readout(at.test, "Test R²", at.test.scores["r2"], HELD_OUT))
+    return [
+        *texts,
+        readout(at.train, "Uncentred R²" if at.uncentred else "Training R²", r2, TRAINING),
+        readout(at.train, "Training correlation", train["correlation"], TRAINING),
+        Text("Degrees of freedom", numbers(at.df, 3)),
+    ]
+
+
+def verdicts(model: Model, whole: Survey, at: Survey) -> list[str] | str:
+    """Whether each position under- or overfits, judged by cross-validation."""
+    if not model.method.parameter:
+        return ""
+    cv, symbol = whole.validation, model.method.parameter.symbol
+    best = int(np.nanargmin(cv.mse))
+    close = cv.mse[best] + np.nan_to_num(cv.stderr[best])
+    where = f"{symbol} = {number(cv.best, 3)}"
+    if cv.at_edge:
+        where += f", the {cv.at_edge} edge of the range, which Options can widen"
+
+    def verdict(value: float, mse: float) -> str:
+        if value == cv.best:
+            return f"Cross-validated error is lowest here, at {where}."
+        if mse <= close:
+            return f"About right: within one standard error of the best ({where})."
+        ratio = np.sqrt(mse / max(cv.mse[best], np.finfo(float).tiny))
+        excess = f"{ratio - 1:.0%} above" if ratio < 2 else f"{number(ratio, 2)} times"
+        fault = "Overfitting" if value < cv.best else "Underfitting"
+        return f"{fault}: cross-validated error is {excess} its best ({where})."
+
+    sampled = whole.train.scored < whole.train.total
+    sample = f" Scored on a sample of {whole.train.scored:,} rows." if sampled else ""
+    return [verdict(*pair) + sample for pair in zip(at.values, at.validation.mse, strict=True)]
+
+
+def equation(
+    target: str, intercept: float, terms: tuple[str, ...], coefs: Floats, digits: int
+) -> str:
+    used = np.flatnonzero(coefs)
+    parts = [number(intercept, digits)] if intercept or not used.size else []
+    for j in used[:_MOST_TERMS_WRITTEN]:
+        term = f"[{terms[j]}]" if " = " in terms[j] else terms[j]
+        sign = "−" if coefs[j] < 0 else "+"
+        parts.append(f"{sign} {number(abs(coefs[j]), digits)} × {shorten(term, 40)}")
+    if len(used) > _MOST_TERMS_WRITTEN:
+        parts.append(f"+ {len(used) - _MOST_TERMS_WRITTEN:,} more terms")
+    return f"{shorten(target, 40)} ≈ {' '.join(parts).removeprefix('+ ')}"
+
+
+def lines(model: Model, at: Survey) -> list[Text]:
+    """The equation, and word of any terms left out or rows sampled."""
+    texts = [Text("Equation", _equations(model, at.values, at.coefficients))]
+    if at.coefficients and at.coefficients.notes:
+        texts.append(Text("Note", " ".join(at.coefficients.notes)))
+    sampled = [
+        f"{side.scored:,} of the {side.total:,} {name} rows"
+        for name, side in (("training", at.train), ("test", at.test))
+        if side and side.scored < side.total
+    ]
+    if sampled:
+        scored = f"The figures score a random {' and '.join(sampled)}."
+        texts.append(Text("Sample", f"The fit uses all the training rows. {scored}"))
+    return texts
+
+
+def _equations(model: Model, values: Floats, linear: Coefficients | None) -> list[str]:
+    target = model.problem.target
+    if linear:
+        # Large terms that cancel, as with years or timestamps, need more digits.
+        sizes = np.abs(linear.intercepts) + np.abs(linear.original) @ linear.term_sizes
+        excess = np.log10(np.maximum(sizes / (model.problem.y_train.std(ddof=0) or np.inf), 100))
+        digits = np.minimum(np.ceil(excess) + 3, 17).astype(int).tolist()
+        rows = zip(linear.intercepts, linear.original, digits, strict=True)
+        return [equation(target, b, linear.terms, coefs, count) for b, coefs, count in rows]
+    distance = "d" if model.options.get("kernel") == "exponential" else "d²"
+    return [
+        f"{shorten(target, 40)} ≈ b(x) + w(x) · x: a new line at each x, where a row at distance d "
+        f"has weight exp(−{distance} / (2 × {k:g}²))"
+        for k in values
+    ]

@@ -1,0 +1,1 @@
+"""Charts and scenes, and the web code that draws them."""

@@ -1,0 +1,47 @@
+"""A scene: sliders, with the charts and the words that follow them, computed for every position."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linreg.figures.engine.chart import Chart
+from linreg.support.arrays import Floats
+
+
+def stops(values: ArrayLike, digits: int = 3) -> Floats:
+    """Slider positions rounded so that the number in the box is exactly the one computed."""
+    return np.unique([float(f"{value:.{digits}g}") + 0.0 for value in np.ravel(values)])
+
+
+@dataclass(frozen=True)
+class Slider:
+    name: str  # in the page's address
+    label: str
+    values: Floats  # ascending; spaced evenly along the track, so log-spaced makes it logarithmic
+    start: float
+    ends: tuple[str, str] = ("", "")  # what each end of the track means
+    marks: Mapping[str, float] = field(default_factory=dict)  # buttons that jump to a value
+    # A typed value within these limits is computed exactly. Without them it takes the nearest stop.
+    limits: tuple[float, float] | None = None
+    follows_pointer: bool = False  # takes the pointer's x over the first chart
+
+
+@dataclass(frozen=True)
+class Text:
+    """Plain text: one string, or an array of them with an axis for each slider."""
+
+    label: str
+    texts: ArrayLike
+    color: str = ""  # of the trace that it describes
+
+
+@dataclass(frozen=True)
+class Scene:
+    charts: Sequence[Chart]
+    sliders: Sequence[Slider] = ()
+    readouts: Sequence[Text] = ()  # large numbers above the charts
+    verdict: ArrayLike = ""  # one sentence, under the readouts
+    lines: Sequence[Text] = ()  # labelled lines below the charts
+    columns: int | tuple[int, ...] = 2  # how many charts side by side, or their relative widths

@@ -1,1 +1,0 @@
-"""The numbers behind the lessons, on small data made for each."""

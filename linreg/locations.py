@@ -1,6 +1,0 @@
-"""Where the app's scripts and data are: in an installed wheel, or at a checkout's root."""
-
-from pathlib import Path
-
-_PACKAGE = Path(__file__).resolve().parent
-APP_FOLDER = _PACKAGE / "app" if (_PACKAGE / "app").is_dir() else _PACKAGE.parent

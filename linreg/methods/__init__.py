@@ -1,0 +1,1 @@
+"""Fits and sweeps, the registry, and one module for each method."""

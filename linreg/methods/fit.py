@@ -1,0 +1,180 @@
+"""What every fitted model offers."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg.design import inputs
+from linreg.design.matrix import Design
+from linreg.solvers.system import Lines, System
+from linreg.support.arrays import Floats
+from linreg.support.results import Result, lazy
+from linreg.support.scores import Scores, score
+
+INTERCEPT = "(intercept)"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trained(Result):
+    """A fit or a sweep, with its own copy of the encoded training rows."""
+
+    design: Design
+    matrix: Floats
+    y: Floats
+
+    @abstractmethod
+    def _predict(self, matrix: Floats) -> Floats:
+        """Predictions for encoded rows."""
+
+    @abstractmethod
+    def _title(self) -> str:
+        """The method and its parameter, such as "Ridge, λ = 2"."""
+
+    def predict(self, X: Any) -> Floats:
+        """Predictions for new rows; from a sweep, (values, rows). Columns match by name."""
+        return self._predict(self.design.matrix(X))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Trained):
+    """A fitted model. A subclass gives `_predict`, `df` and `_title`."""
+
+    @property
+    @abstractmethod
+    def df(self) -> float:
+        """Effective degrees of freedom, the intercept included."""
+
+    def score(self, X: Any, y: Any) -> Scores:
+        """Errors, R² and correlation on the given rows."""
+        matrix = self.design.matrix(X)
+        return score(inputs.target(y, len(matrix)), self._predict(matrix))
+
+    @lazy
+    def fitted(self) -> Floats:
+        """Predictions for the training rows."""
+        return self._predict(self.matrix)
+
+    @lazy
+    def residuals(self) -> Floats:
+        """y minus the fit, on the training rows."""
+        return self.y - self.fitted
+
+    @lazy
+    def _scores(self) -> Scores:
+        return score(self.y, self.fitted)
+
+    @property
+    def rss(self) -> float:
+        """The sum of squared residuals."""
+        return self._scores.rss
+
+    @property
+    def r2(self) -> float:
+        """1 − RSS/TSS on the training rows."""
+        return self._scores.r2
+
+    @property
+    def correlation(self) -> float:
+        """Pearson's r between y and the fit, on the training rows."""
+        return self._scores.correlation
+
+    def model_table(self) -> pd.Series:
+        """The figures that describe the whole fit."""
+        figures = {
+            "n": len(self.y),
+            "R²": self.r2,
+            "correlation": self.correlation,
+            "RMSE": self._scores.rmse,
+            "df": self.df,
+        }
+        return pd.Series(figures, name="value", dtype=float)
+
+    def row_table(self) -> pd.DataFrame:
+        """One row for each training row."""
+        return pd.DataFrame({"actual": self.y, "fitted": self.fitted, "residual": self.residuals})
+
+    def _heading(self) -> str:
+        return f"{self._title()}: {len(self.y):,} rows, {len(self.design.terms):,} term(s)"
+
+    def _summary(self) -> pd.DataFrame:
+        return self.model_table().to_frame()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LinearFit(Fit):
+    """A fit of the form intercept + Σ coef × term."""
+
+    _system: System
+    _line: Lines
+
+    def _predict(self, matrix: Floats) -> Floats:
+        return self._line.predict(matrix)[0]
+
+    @property
+    def coef(self) -> pd.Series:
+        """Each term's coefficient in original units; 0 for a term that was left out."""
+        return self._by_term(self._line.coefs[0], "estimate")
+
+    @property
+    def intercept(self) -> float:
+        """The fit where every term is 0."""
+        return float(self._line.intercepts[0])
+
+    @property
+    def standardized_coef(self) -> pd.Series:
+        """Each coefficient × the standard deviation of its term (divisor n)."""
+        return self._by_term(self._line.coefs[0] * self._system.sd, "standardized")
+
+    @property
+    def dropped(self) -> dict[str, str]:
+        """The terms that were left out, each with the reason."""
+        single = [name for name, levels in self.design.levels.items() if len(levels) == 1]
+        constant = [self.design.terms[j] for j in np.flatnonzero(~self._system.live)]
+        return dict.fromkeys(single + constant, "constant")
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences on what the reader of this fit should know."""
+        by_reason: dict[str, list[str]] = {}
+        for term, reason in self.dropped.items():
+            by_reason.setdefault(reason, []).append(term)
+        return tuple(f"Left out as {why}: {listed(terms)}." for why, terms in by_reason.items())
+
+    def term_table(self) -> pd.DataFrame:
+        """One row for each term, after the intercept's row if there is an intercept."""
+        return self._term_frame(
+            estimate=(self.intercept, self._line.coefs[0]),
+            standardized=(np.nan, self._line.coefs[0] * self._system.sd),
+        )
+
+    def _by_term(self, values: Floats, name: str) -> pd.Series:
+        return pd.Series(values.copy(), self.design.term_index(), name=name, copy=False)
+
+    def _term_frame(self, **columns: tuple[float, Floats]) -> pd.DataFrame:
+        index = pd.Index([INTERCEPT, *self.design.terms], name="term")
+        frame = pd.DataFrame({name: np.append(*parts) for name, parts in columns.items()}, index)
+        return frame if self._system.intercept else frame.iloc[1:]
+
+    def _heading(self) -> str:
+        return "\n".join([f"{super()._heading()}, R² = {self.r2:.4f}", *self.notes])
+
+    def _summary(self) -> pd.DataFrame:
+        return self.term_table()
+
+
+def interval_table(X: Any, fit: Floats, variance: Floats, width: float) -> pd.DataFrame:
+    """`variance` is the fit's, in units of the noise's; `width` is σ times the t quantile."""
+    columns = {"fit": fit}
+    for name, spread in ("confidence", variance), ("prediction", 1 + variance):
+        columns[f"{name}_low"] = fit - width * np.sqrt(spread)
+        columns[f"{name}_high"] = fit + width * np.sqrt(spread)
+    return pd.DataFrame(columns, X.index if isinstance(X, pd.DataFrame) else None)
+
+
+def listed(names: list[str], most: int = 8) -> str:
+    """Quoted names for a sentence, cut short if there are many."""
+    shown = ", ".join(f"'{name}'" for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

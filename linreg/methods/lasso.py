@@ -1,0 +1,101 @@
+"""The LASSO: minimise RSS + λ Σ |w|."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg.methods.linear import PenalizedFit, PenalizedPath, check_lam, check_lams, preprocess
+from linreg.solvers import homotopy
+from linreg.solvers.refits import Refits
+from linreg.solvers.system import Lines
+from linreg.support.arrays import Floats
+from linreg.support.folds import Errors, Folds
+from linreg.support.results import lazy
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LassoPath(PenalizedPath):
+    """The exact LASSO path. It is traced as far as `lams` go, and further only on demand."""
+
+    _traced: homotopy.Knots
+
+    def at(self, value: float) -> PenalizedFit:
+        """The exact fit at any λ."""
+        lam = check_lam(value)
+        knots = self._traced if lam >= self._traced.lams[-1] else self._whole
+        line = knots.lines(np.array([lam]))
+        data = self.design, self.matrix, self.y, self._system
+        return PenalizedFit(*data, line, lam, "LASSO", float(self._df(line)[0]))
+
+    @lazy
+    def df(self) -> Floats:
+        """The number of coefficients that are not zero at each λ, the intercept included."""
+        return self._df(self._lines)
+
+    @lazy
+    def knots(self) -> Floats:
+        """Every λ at which the path bends, descending from where the first term enters to 0."""
+        return np.unique(self._whole.lams)[::-1]
+
+    @property
+    def events(self) -> pd.DataFrame:
+        """lam, term and event ("enters" or "leaves") along the whole path, as λ falls."""
+        rows = [
+            (lam, self.design.terms[column], "enters" if enters else "leaves")
+            for lam, column, enters in self._whole.events()
+        ]
+        table = pd.DataFrame(rows, columns=["lam", "term", "event"])
+        return table.astype({"lam": float, "term": "str", "event": "str"})
+
+    @lazy
+    def _whole(self) -> homotopy.Knots:
+        return self._traced if self._traced.lams[-1] == 0 else homotopy.trace(self._system)
+
+    @lazy
+    def _lines(self) -> Lines:
+        return self._traced.lines(self.values)
+
+    def _df(self, lines: Lines) -> Floats:
+        return np.count_nonzero(lines.coefs, axis=1) + float(self._system.intercept)
+
+    def _penalty(self, weights: Floats) -> Floats:
+        return np.abs(weights).sum(axis=1)
+
+    def _title(self) -> str:
+        return "LASSO path"
+
+
+def lasso(
+    X: Any, y: Any, lam: float, *, standardize: bool = True, intercept: bool = True
+) -> PenalizedFit:
+    """Minimise RSS + λ Σ |w|, exactly. Coefficients come back in the original units."""
+    lam = check_lam(lam)
+    return lasso_path(X, y, [lam], standardize=standardize, intercept=intercept).at(lam)
+
+
+def lasso_path(
+    X: Any, y: Any, lams: Any = None, *, standardize: bool = True, intercept: bool = True
+) -> LassoPath:
+    """The LASSO at each of `lams`, by default 100 values up to where every slope is zero."""
+    lams = check_lams(lams)
+    design, matrix, y, system = preprocess(X, y, intercept=intercept, standardize=standardize)
+    lams = homotopy.default_lams(system) if lams is None else lams
+    return LassoPath(design, matrix, y, lams, system, homotopy.trace(system, float(lams.min())))
+
+
+def default_lams(X: Any, y: Any, *, standardize: bool = True, intercept: bool = True) -> Floats:
+    """The values that `lasso_path` uses by default."""
+    return homotopy.default_lams(preprocess(X, y, intercept=intercept, standardize=standardize)[-1])
+
+
+def held_out(
+    matrix: Floats, y: Floats, values: Any, folds: Folds, *, intercept: bool = True, **options: bool
+) -> tuple[Floats, Errors]:
+    """Cross-validation's values of λ, and its errors."""
+    given = check_lams(values)
+    refits = Refits(matrix, y, folds, intercept=intercept, **options)
+    lams = homotopy.default_lams(refits.whole()) if given is None else given
+    lowest = float(lams.min())
+    return lams, refits.errors(lambda system: homotopy.trace(system, lowest).lines(lams))

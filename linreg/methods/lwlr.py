@@ -1,0 +1,277 @@
+"""Locally weighted linear regression (LWLR): a weighted least-squares line at every point."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from linreg.design.matrix import Design, encode
+from linreg.errors import LinregError
+from linreg.methods.fit import Fit, interval_table
+from linreg.methods.sweep import PREDICTED_CELLS, Sweep
+from linreg.solvers import local_weights
+from linreg.solvers.local_range import bandwidth_range
+from linreg.solvers.local_sample import KERNELS, RELIANCE, VALUE
+from linreg.solvers.local_smoother import Smoother
+from linreg.support.arguments import check_level, parameter_value, parameter_values
+from linreg.support.arrays import Bools, Floats, Ints
+from linreg.support.blocks import row_blocks
+from linreg.support.limits import limits
+from linreg.support.results import lazy, read_only
+
+MAX_TERMS = 200
+_NOISE_PAIRS = 10**8
+_FEWEST_NOISE_ROWS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class LocalLines:
+    """The line fitted at each query, in original units, and the weights behind it."""
+
+    weights: Floats  # (queries, n), 1 at the nearest row
+    slopes: Floats  # (queries, terms), 0 for a constant or redundant term
+    values: Floats
+    intercepts: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingRows:
+    """Figures at some training rows, each of shape (bandwidths, rows), computed when asked for."""
+
+    _smoother: Smoother
+    _ks: Floats
+    _rows: Ints
+
+    @lazy
+    def _found(self) -> Floats:
+        return self._smoother.at_rows(self._rows, self._ks, fields=2)
+
+    @property
+    def fitted(self) -> Floats:
+        """Predictions from all the training rows."""
+        return self._found[VALUE]
+
+    @property
+    def leverage(self) -> Floats:
+        """The share of a row's own y in its fitted value."""
+        return self._found[RELIANCE]
+
+    @lazy
+    def loo(self) -> Floats:
+        """Predictions from all the other training rows."""
+        return self._smoother.leave_one_out(self._rows, self._ks, lambda: self._found)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LocalFit(Fit):
+    """LWLR at one bandwidth. Nothing is solved until a prediction is asked for."""
+
+    k: float
+    _smoother: Smoother
+
+    def _title(self) -> str:
+        return f"LWLR, {self._smoother.kernel} kernel, k = {self.k:g}"
+
+    def _predict(self, matrix: Floats) -> Floats:
+        return self._smoother.estimate(matrix, np.array([self.k]))[VALUE, 0]
+
+    @lazy
+    def _training(self) -> Floats:
+        return self._smoother.at_rows(slice(None), np.array([self.k]), 2)[:, 0]
+
+    @lazy
+    def fitted(self) -> Floats:
+        """Predictions for the training rows."""
+        return self._training[VALUE]
+
+    @property
+    def leverage(self) -> Floats:
+        """The diagonal of the smoother matrix."""
+        return self._training[RELIANCE]
+
+    @property
+    def df(self) -> float:
+        """The trace of the smoother matrix."""
+        return float(self.leverage.sum())
+
+    def row_table(self) -> pd.DataFrame:
+        """One row for each training row."""
+        return super().row_table().assign(leverage=self.leverage)
+
+    def supported(self, X: Any) -> Bools:
+        """False where too few rows carry weight to determine the prediction."""
+        return self._smoother.evaluate(self.design.matrix(X), np.array([self.k]))[1][0]
+
+    def smoother(self, X: Any) -> Floats:
+        """The (queries, n) matrix whose product with y is the predictions."""
+        return local_weights.smoother_matrix(self._smoother.sample, self._few_queries(X), self.k)
+
+    def local_lines(self, X: Any) -> LocalLines:
+        """The weights and the fitted line at each query."""
+        queries = self._few_queries(X)
+        weights, slopes, values = local_weights.lines(self._smoother.sample, queries, self.k)
+        intercepts = (values - np.vecdot(slopes, queries)) * self._smoother.sample.intercept
+        return LocalLines(*map(read_only, (weights, slopes, values, intercepts)))
+
+    def _few_queries(self, X: Any) -> Floats:
+        queries = self.design.matrix(X)
+        if len(queries) * len(self.y) > limits().cells:
+            raise LinregError(
+                f"Weights for {len(queries):,} queries × {len(self.y):,} training rows are past "
+                f"the limit of {limits().cells:,} cells. Ask for fewer queries at a time."
+            )
+        return queries
+
+    def intervals(self, X: Any, level: float = 0.95) -> pd.DataFrame:
+        """Pointwise confidence and prediction intervals. They allow for noise, not for bias."""
+        check_level(level)
+        found = self._smoother.estimate(self.design.matrix(X), np.array([self.k]), 3)
+        (fit, _, variance), (sigma, df) = found[:, 0], self._noise
+        return interval_table(X, fit, variance, sigma * stdtrit(df, (1 + level) / 2))
+
+    @lazy
+    def _noise(self) -> tuple[float, float]:
+        """The noise's standard deviation and its degrees of freedom; NaN if the fit has none."""
+        n = len(self.y)
+        rows, count = np.arange(n), max(_NOISE_PAIRS // n, _FEWEST_NOISE_ROWS)
+        if count < n and not self._smoother.sample.one_feature:
+            rows = np.random.default_rng(0).choice(n, count, replace=False)
+        found = self._smoother.at_rows(rows, np.array([self.k]), 3)
+        fitted, leverage, variance = found[:, 0]
+        # Each term is a residual's variance, in units of the noise's.
+        df = float(np.sum(1 - 2 * leverage + variance))
+        if df < 0.5:
+            return np.nan, np.nan
+        return float(np.linalg.norm(self.y[rows] - fitted) / np.sqrt(df)), df
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LocalPath(Sweep):
+    """LWLR at each bandwidth in `values`."""
+
+    _smoother: Smoother
+
+    def _title(self) -> str:
+        return f"LWLR path, {self._smoother.kernel} kernel"
+
+    def _predict(self, matrix: Floats) -> Floats:
+        return self._smoother.estimate(matrix, self.values)[VALUE]
+
+    def at(self, value: float) -> LocalFit:
+        """The fit at any bandwidth."""
+        k = parameter_value(value, "k", zero_allowed=False)
+        return LocalFit(self.design, self.matrix, self.y, k, self._smoother)
+
+    @lazy
+    def df(self) -> Floats:
+        """The trace of the smoother matrix at each bandwidth."""
+        traces = [
+            self._smoother.at_rows(slice(None), self.values[some], 2)[RELIANCE].sum(axis=1)
+            for some in row_blocks(len(self.values), len(self.y), PREDICTED_CELLS)
+        ]
+        return np.concatenate(traces)
+
+    def evaluate(self, X: Any) -> tuple[Floats, Bools]:
+        """Predictions and whether each is supported, both of shape (values, rows)."""
+        return self._smoother.evaluate(self.design.matrix(X), self.values)
+
+    def supported(self, X: Any) -> Bools:
+        """(values, rows): false where too few rows carry weight to determine the prediction."""
+        return self.evaluate(X)[1]
+
+    def training(self, rows: Any = None) -> TrainingRows:
+        """Fitted values, leverages and leave-one-out predictions at these positions, or at all."""
+        positions = np.arange(len(self.y))
+        try:
+            chosen = positions if rows is None else positions[rows].reshape(-1)
+        except IndexError:
+            raise LinregError(f"rows must be positions from 0 to {len(self.y) - 1}.") from None
+        return TrainingRows(self._smoother, self.values, chosen)
+
+
+def _smoother(
+    matrix: Floats, y: Floats, kernel: str, standardize: bool | None, intercept: bool
+) -> Smoother:
+    if kernel not in KERNELS:
+        raise LinregError(f"kernel must be 'gaussian' or 'exponential', not {kernel!r}.")
+    rows, terms = matrix.shape
+    if terms > MAX_TERMS:
+        raise LinregError(
+            f"LWLR takes at most {MAX_TERMS} terms, and dummy coding gives {terms:,}. "
+            "Use fewer features, or ridge or LASSO."
+        )
+    if terms > rows:
+        raise LinregError(
+            f"There are more columns ({terms}) than rows ({rows}), so every local line would "
+            "pass through every row. Use ridge or LASSO."
+        )
+    return Smoother.of(matrix, y, kernel, standardize, intercept)
+
+
+def _encoded(
+    X: Any, y: Any, kernel: str, standardize: bool | None, intercept: bool
+) -> tuple[Design, Smoother]:
+    design, matrix, target = encode(X, y, intercept)
+    return design, _smoother(matrix, target, kernel, standardize, intercept)
+
+
+def lwlr(
+    X: Any,
+    y: Any,
+    k: float,
+    *,
+    kernel: str = "gaussian",
+    standardize: bool | None = None,
+    intercept: bool = True,
+) -> LocalFit:
+    """At each point x, minimise Σ Wᵢ (yᵢ − b − xᵢᵀw)².
+
+    Wᵢ is exp(−‖xᵢ − x‖² / 2k²) for the Gaussian kernel and exp(−‖xᵢ − x‖ / 2k²) for the other.
+    Distance is in the feature's own units if there is one, and in standard deviations if there are
+    several; `standardize` overrides that.
+    """
+    k = parameter_value(k, "k", zero_allowed=False)
+    design, smoother = _encoded(X, y, kernel, standardize, intercept)
+    return LocalFit(design, smoother.sample.x, smoother.sample.y, k, smoother)
+
+
+def lwlr_path(
+    X: Any,
+    y: Any,
+    ks: Any = None,
+    *,
+    kernel: str = "gaussian",
+    standardize: bool | None = None,
+    intercept: bool = True,
+) -> LocalPath:
+    """LWLR at many bandwidths, by default those of `default_bandwidths`."""
+    design, smoother = _encoded(X, y, kernel, standardize, intercept)
+    sample = smoother.sample
+    ks = parameter_values(bandwidth_range(sample) if ks is None else ks, "k", zero_allowed=False)
+    return LocalPath(design, sample.x, sample.y, ks, smoother)
+
+
+def default_bandwidths(X: Any, y: Any, **options: Any) -> Floats:
+    """40 to 65 log-spaced bandwidths, from clear overfitting to nearly the straight line."""
+    return lwlr_path(X, y, **options).values
+
+
+def held_out_predictions(
+    matrix: Floats,
+    y: Floats,
+    ks: Floats,
+    fold_of_row: Ints | None,
+    rows: Ints,
+    *,
+    kernel: str = "gaussian",
+    standardize: bool | None = None,
+    intercept: bool = True,
+) -> Floats:
+    """(ks, rows): predictions for `rows` from the other folds, or with None from all other rows."""
+    ks = parameter_values(ks, "k", zero_allowed=False)
+    smoother = _smoother(matrix, y, kernel, standardize, intercept)
+    if fold_of_row is None:
+        return smoother.leave_one_out(rows, ks, lambda: smoother.at_rows(rows, ks, 2))
+    return smoother.held_out(fold_of_row, rows, ks)

@@ -1,0 +1,263 @@
+"""Least squares and its inference."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from linreg.methods.fit import LinearFit, interval_table, listed
+from linreg.methods.linear import LinearSweep, preprocess
+from linreg.solvers import ordinary
+from linreg.solvers.leave_one_out import NEAR_ONE
+from linreg.solvers.refits import Refits
+from linreg.solvers.system import Lines, System
+from linreg.support.arguments import check_level
+from linreg.support.arrays import Floats
+from linreg.support.folds import Errors, Folds
+from linreg.support.results import lazy
+from linreg.support.scores import ROUNDING, ratio
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeastSquaresFit(LinearFit):
+    """A least-squares fit. A statistic that the data do not determine is NaN."""
+
+    _solution: ordinary.Solution
+
+    def _title(self) -> str:
+        return "Least squares" + ("" if self._system.intercept else " through the origin")
+
+    @property
+    def df(self) -> float:
+        """The number of coefficients fitted."""
+        return float(len(self._solution.kept) + self._system.intercept)
+
+    @property
+    def df_resid(self) -> int:
+        """Residual degrees of freedom."""
+        return len(self.y) - int(self.df)
+
+    @property
+    def rss(self) -> float:
+        """The sum of squared residuals; 0 if they are only rounding error."""
+        norm = self._solution.residual_norm
+        return norm**2 if self.df_resid and norm > self._rounding else 0.0
+
+    @property
+    def _rounding(self) -> float:
+        return 4 * ROUNDING * self._system.target_norm
+
+    @property
+    def r2(self) -> float:
+        """1 − RSS/TSS. Without an intercept TSS is Σy², which makes this the uncentred R²."""
+        return float(1 - ratio(self.rss, self._system.target_norm**2))
+
+    @property
+    def sigma(self) -> float:
+        """The residual standard deviation, √(RSS / residual df)."""
+        return (self.rss / self.df_resid) ** 0.5 if self.df_resid else np.nan
+
+    @lazy
+    def _inflation(self) -> Floats:
+        inverse, inflation = self._solution.inverse, np.full(len(self._system.norms), np.nan)
+        inflation[self._solution.kept] = np.einsum("ij,ij->i", inverse, inverse)
+        return inflation
+
+    @lazy
+    def _stderr(self) -> Floats:
+        return self.sigma * np.sqrt(self._inflation) / self._system.norms
+
+    @lazy
+    def _t(self) -> Floats:
+        weights, spread = self._solution.weights, np.sqrt(self._inflation)
+        return self._t_ratio(weights, spread)
+
+    def _t_ratio(self, estimate: Any, spread: Any) -> Any:
+        if self.sigma == 0:  # an exact fit says nothing about a coefficient that is rounding error
+            real = np.abs(estimate) > 16 * self._rounding * spread
+            return np.where(real, np.copysign(np.inf, estimate), np.nan)
+        return ratio(estimate, self.sigma * spread)
+
+    def _p(self, t: Any) -> Any:
+        return 2 * special.stdtr(self.df_resid, -np.abs(t))
+
+    def _quantile(self, level: float) -> float:
+        check_level(level)
+        return -float(special.stdtrit(self.df_resid, (1 - level) / 2))
+
+    @property
+    def stderr(self) -> pd.Series:
+        """Standard errors, aligned with `coef`."""
+        return self._by_term(self._stderr, "stderr")
+
+    @property
+    def pvalues(self) -> pd.Series:
+        """Two-sided p-values, aligned with `coef`."""
+        return self._by_term(self._p(self._t), "p")
+
+    @property
+    def vif(self) -> pd.Series:
+        """Variance inflation factors, aligned with `coef`; uncentred without an intercept."""
+        return self._by_term(self._inflation, "vif")
+
+    @lazy
+    def leverage(self) -> Floats:
+        """The diagonal of the hat matrix."""
+        return np.minimum(self._solution.leverage(self.matrix), 1)
+
+    @lazy
+    def standardized_residuals(self) -> Floats:
+        """Residuals over σ√(1 − leverage); NaN for a row that the fit must pass through."""
+        slack = np.where(self.leverage < 1 - 1e-10, 1 - self.leverage, 0)
+        return ratio(self.residuals, self.sigma * np.sqrt(slack))
+
+    @lazy
+    def cooks_distance(self) -> Floats:
+        """How far each row moves the fit."""
+        return ratio(self.standardized_residuals**2 * self.leverage, self.df * (1 - self.leverage))
+
+    @lazy
+    def normal_quantiles(self) -> Floats:
+        """Each row's position on a Q-Q plot of the standardised residuals, as in R's qqnorm."""
+        count = int(np.isfinite(self.standardized_residuals).sum())
+        offset = 3 / 8 if count <= 10 else 1 / 2
+        quantiles = np.full(len(self.y), np.nan)
+        shares = (np.arange(1, count + 1) - offset) / (count + 1 - 2 * offset)
+        quantiles[np.argsort(self.standardized_residuals)[:count]] = special.ndtri(shares)
+        return quantiles
+
+    @property
+    def dropped(self) -> dict[str, str]:
+        """The terms that were left out, each with the reason."""
+        kept, inverse, terms = self._solution.kept, self._solution.inverse, self.design.terms
+        redundant = np.setdiff1d(np.flatnonzero(self._system.live), kept)
+        reasons = super().dropped
+        if len(redundant):
+            basis = self._system.columns[:, kept] @ inverse
+            recipes = np.abs(inverse @ (basis.T @ self._system.columns[:, redundant]))
+            for j, recipe in zip(redundant, recipes.T, strict=True):
+                sources = [terms[i] for i in kept[(recipe > 1e-6 * recipe.max()) & (kept < j)]]
+                reasons[terms[j]] = f"redundant (determined by {listed(sources, 4)})"
+        return reasons
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences on what the reader of this fit should know."""
+        notes = super().notes
+        if not self.df_resid:
+            notes += ("There are as many coefficients as rows, so errors cannot be estimated.",)
+        elif not self.rss:
+            notes += ("The fit is exact, so its standard errors are 0.",)
+        if not self._system.intercept:
+            notes += ("There is no intercept, so R² is uncentred: it compares the fit with 0.",)
+        return notes
+
+    def intervals(self, X: Any, level: float = 0.95) -> pd.DataFrame:
+        """The fit at new rows, with intervals for the mean there and for one new observation."""
+        width, matrix = self._quantile(level) * self.sigma, self.design.matrix(X)
+        return interval_table(X, self._predict(matrix), self._solution.leverage(matrix), width)
+
+    def term_table(self, level: float = 0.95) -> pd.DataFrame:
+        """Estimate, standard error, t, p, confidence interval and VIF of each coefficient."""
+        spread = np.sqrt(self._solution.leverage(np.zeros((1, len(self._stderr))))[0])
+        table = self._term_frame(
+            estimate=(self.intercept, self._line.coefs[0]),
+            stderr=(self.sigma * spread, self._stderr),
+            t=(self._t_ratio(self.intercept, spread), self._t),
+            vif=(np.nan, self._inflation),
+        )
+        margin = self._quantile(level) * table.stderr
+        table = table.assign(
+            p=self._p(table.t), low=table.estimate - margin, high=table.estimate + margin
+        )
+        return table[["estimate", "stderr", "t", "p", "low", "high", "vif"]]
+
+    def model_table(self) -> pd.Series:
+        """The figures of the whole fit. AIC and BIC count the coefficients, as statsmodels does."""
+        n, slopes, intercept = len(self.y), len(self._solution.kept), self._system.intercept
+        explained = ratio(max(self._system.target_norm**2 - self.rss, 0), slopes)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            f = explained / np.float64(self.sigma**2)
+            log_likelihood = -n / 2 * (np.log(2 * np.pi * self.rss / n) + 1)
+        r2 = "R²" if intercept else "uncentred R²"
+        figures = {
+            "n": n,
+            r2: self.r2,
+            f"adjusted {r2}": 1 - (1 - self.r2) * ratio(n - intercept, self.df_resid),
+            "F": f,
+            "p of F": special.fdtrc(slopes, self.df_resid, f),
+            "residual SD": self.sigma,
+            "residual df": self.df_resid,
+            "log-likelihood": log_likelihood,
+            "AIC": 2 * self.df - 2 * log_likelihood,
+            "BIC": np.log(n) * self.df - 2 * log_likelihood,
+        }
+        return pd.Series(figures, name="value", dtype=float)
+
+    def row_table(self) -> pd.DataFrame:
+        """Each training row's fit, residual and influence."""
+        table = super().row_table()
+        return table.assign(
+            standardized_residual=self.standardized_residuals,
+            leverage=self.leverage,
+            cooks_distance=self.cooks_distance,
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeastSquaresSweep(LinearSweep):
+    """Least squares in the shape of the other methods: a sweep of one value."""
+
+    _fit: LeastSquaresFit
+
+    def at(self, value: float) -> LeastSquaresFit:
+        """The fit, whatever the value."""
+        return self._fit
+
+    @property
+    def df(self) -> Floats:
+        """The number of coefficients fitted."""
+        return np.array([self._fit.df])
+
+    @property
+    def _lines(self) -> Lines:
+        return self._fit._line
+
+    def _title(self) -> str:
+        return self._fit._title()
+
+
+def ols(X: Any, y: Any, *, intercept: bool = True) -> LeastSquaresFit:
+    """Minimise RSS. Constant and redundant columns are left out, and named in `.notes`."""
+    design, matrix, y, system = preprocess(X, y, intercept=intercept)
+    solution = ordinary.refine(ordinary.solve(system), matrix, y)
+    return LeastSquaresFit(design, matrix, y, system, solution.line, solution)
+
+
+def ols_sweep(X: Any, y: Any, values: Any = None, *, intercept: bool = True) -> LeastSquaresSweep:
+    """The fit as a sweep of the one value 0."""
+    fit = ols(X, y, intercept=intercept)
+    return LeastSquaresSweep(fit.design, fit.matrix, fit.y, np.zeros(1), fit._system, fit)
+
+
+def held_out(
+    matrix: Floats, y: Floats, values: Any, folds: Folds, *, intercept: bool = True
+) -> tuple[Floats, Errors]:
+    """Cross-validation's errors. Leaving one row out needs no refit unless its leverage is 1."""
+
+    def refit(folds: Folds) -> Errors:
+        refits = Refits(matrix, y, folds, intercept=intercept)
+        return refits.errors(lambda system: ordinary.solve(system).line)
+
+    def by_leverage() -> Errors:
+        solution = ordinary.solve(System.of(matrix, y, intercept=intercept))
+        slack = 1 - solution.leverage(matrix)[folds.rows]
+        residuals = (y - solution.line.predict(matrix))[:, folds.rows]
+        sound = slack >= NEAR_ONE
+        yield folds.rows[sound], (residuals[:, sound] / slack[sound]) ** 2
+        if not sound.all():
+            yield from refit(folds.only(folds.rows[~sound]))
+
+    return np.zeros(1), by_leverage() if folds.leave_one_out else refit(folds)

@@ -1,0 +1,68 @@
+"""One method fitted at many values of its parameter."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg.design import inputs
+from linreg.methods.fit import Fit, Trained
+from linreg.support.arrays import Floats
+from linreg.support.blocks import row_blocks
+from linreg.support.scores import ROUNDING, centered, measures
+
+PREDICTED_CELLS = 2**22
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(Trained):
+    """Fits at each of `values`. A subclass gives `at`, `_predict`, `df` and `_title`."""
+
+    values: Floats
+
+    @abstractmethod
+    def at(self, value: float) -> Fit:
+        """The exact fit at any valid value, whether or not it is one of `values`."""
+
+    @property
+    @abstractmethod
+    def df(self) -> Floats:
+        """Effective degrees of freedom at each value, the intercept included."""
+
+    def scores(self, X: Any, y: Any) -> pd.DataFrame:
+        """n, rss, mse, rmse, r2 and correlation on the given rows, a row for each value."""
+        matrix = self.design.matrix(X)
+        sums = self._sums(matrix, inputs.target(y, len(matrix)))
+        return pd.DataFrame(measures(len(matrix), *sums), index=self._index())
+
+    def _sums(self, matrix: Floats, y: Floats) -> tuple[Floats, float, Floats, Floats]:
+        """The arguments of `measures`, gathered a block of predictions at a time."""
+        actual = centered(y)
+        rss, total, squares, cross = np.zeros((4, len(self.values)))
+        for block in row_blocks(len(y), len(self.values), PREDICTED_CELLS):
+            predicted = self._predict(matrix[block])
+            if block.start == 0:
+                origin = predicted[:, :1].copy()
+            work = predicted - y[block]
+            rss += np.vecdot(work, work)
+            np.subtract(predicted, origin, out=work)
+            total += work.sum(axis=1)
+            squares += np.vecdot(work, work)
+            cross += work @ actual[block]
+        squares -= total**2 / len(y)
+        squares[squares <= len(y) * (ROUNDING * origin[:, 0]) ** 2] = 0
+        return rss, float(actual @ actual), squares, cross
+
+    def _index(self) -> pd.Index:
+        return pd.Index(self.values, name="value")
+
+    def _heading(self) -> str:
+        return (
+            f"{self._title()}: {len(self.values)} value(s) from {self.values.min():.4g} to "
+            f"{self.values.max():.4g}, {len(self.y):,} rows, {len(self.design.terms):,} term(s)"
+        )
+
+    def _summary(self) -> pd.DataFrame:
+        return pd.DataFrame({"df": self.df}, index=self._index())

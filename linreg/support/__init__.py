@@ -1,0 +1,1 @@
+"""Limits, progress, sampling and small types, which every layer uses."""

@@ -1,0 +1,1 @@
+"""Which cells are names, which are data, and which are only around them."""

@@ -1,0 +1,50 @@
+"""Column names: joined from two rows, tidied, and made distinct."""
+
+import re
+import unicodedata
+from collections import Counter
+
+import pyarrow as pa
+
+from linreg.support.wording import listing
+from linreg.tables.formulas import unguard
+from linreg.tables.notes import Notes
+
+
+def join_rows(upper: list[str], lower: list[str]) -> list[str]:
+    """Two rows as one. A group's name, written once as in a merged cell, covers those after it."""
+    names, group = [], ""
+    for high, low in zip(upper, lower, strict=True):
+        group = high or (group if low else "")
+        names.append(low if group == low else f"{group} {low}".strip())
+    return names
+
+
+def distinct_names(written: list[str], notes: Notes) -> list[str]:
+    plain = unguard(pa.array(written, pa.string())).to_pylist()
+    tidy = [unicodedata.normalize("NFC", " ".join(name.split())) for name in plain]
+    taken, repeats = set(tidy), Counter[str]()
+    names: list[str] = []
+    blank: list[str] = []
+    renamed: list[str] = []
+    for place, name in enumerate(tidy, 1):
+        base = new = name or f"column {place}"
+        repeats[base] += 1
+        if not name or repeats[base] > 1:
+            while new in taken:
+                repeats[base] = max(repeats[base], 2)
+                new = f"{base} ({repeats[base]})"
+                repeats[base] += new in taken
+            taken.add(new)
+            (renamed if name else blank).append(new)
+        names.append(new)
+    if blank and any(tidy):
+        notes.add(f"Columns without a name are called {listing(blank)}.")
+    if renamed:
+        notes.add(f"Repeated names were made distinct: {listing(renamed)}.")
+    return names
+
+
+def uncommented(name: str) -> str:
+    """The first name of a header written as a comment, as NumPy does. "# of rooms" is a name."""
+    return re.sub(r"^#\s+(?!of\b)", "", name)

@@ -1,0 +1,1 @@
+"""Bias and variance, the bootstrap, and the lessons' numbers."""

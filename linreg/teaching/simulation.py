@@ -1,0 +1,222 @@
+"""Bias and variance of a method, measured on many training sets from a known curve."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg.datasets import ex0_curve
+from linreg.design.matrix import MAX_DEGREE, polynomial
+from linreg.errors import LinregError
+from linreg.methods.lwlr import lwlr
+from linreg.methods.registry import METHODS, find_method
+from linreg.solvers.ridge_smoother import ridge_smoother
+from linreg.support.arguments import parameter_value, parameter_values
+from linreg.support.arrays import Floats
+from linreg.support.progress import steps
+from linreg.support.results import Result, read_only
+
+TRUTHS: dict[str, Callable[[Floats], Floats]] = {
+    "ex0": ex0_curve,
+    "line": lambda x: 0.2 + 0.8 * x,
+    "step": lambda x: np.where(x < 0.503, 0.0, 1.0),  # the jump falls between points of the grid
+    "peak": lambda x: np.exp(-(((x - 0.4) / 0.1) ** 2) / 2),
+}
+GRID = read_only(np.linspace(0, 1, 151))  # where fits are drawn and errors averaged
+FEWEST_ROWS, MOST_ROWS = 10, 300
+REPEATS = 100
+SHOWN_FITS = 20
+CLOSE = 0.02  # an error within this share of the least counts as balanced
+
+
+def check_count(value: Any, name: str, low: int, high: int) -> None:
+    if not (isinstance(value, Integral) and low <= int(value) <= high):
+        raise LinregError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Training sets that share n evenly spaced x from 0 to 1, and differ in their noise."""
+
+    truth: str = "peak"
+    noise: float = 0.25  # standard deviation
+    n: int = 30
+    degree: int = 18  # of the polynomial that ridge and LASSO shrink
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.truth not in TRUTHS:
+            raise LinregError(f"truth must be one of {', '.join(TRUTHS)}, not {self.truth!r}.")
+        parameter_value(self.noise, "noise", zero_allowed=True)
+        check_count(self.n, "n", FEWEST_ROWS, MOST_ROWS)
+        check_count(self.degree, "degree", 1, MAX_DEGREE)
+        check_count(self.seed, "seed", 0, 2**63)
+
+    @property
+    def x(self) -> Floats:
+        return np.linspace(0, 1, self.n)
+
+    def curve(self, x: Floats) -> Floats:
+        return TRUTHS[self.truth](x)
+
+    def draw(self, count: int) -> Floats:
+        """(count, n): the y of each training set. A larger count begins with the same sets."""
+        noise = np.random.default_rng(self.seed).standard_normal((count, self.n))
+        return self.curve(self.x) + self.noise * noise
+
+    def default_values(self, method: str) -> Floats:
+        """Degrees, k or λ, from clear overfitting to clear underfitting or the reverse."""
+        if method == "ols":
+            return np.arange(1.0, min(MAX_DEGREE, self.n - 1) + 1)
+        if method == "lwlr":
+            return np.geomspace(0.25 / self.n, 0.5, 45)
+        terms = _powers(self.x, self.degree)
+        scaled = (terms - terms.mean(axis=0)) / terms.std(axis=0)
+        # A penalty first acts on the direction in which the terms vary least.
+        weakest = np.linalg.svd(scaled, compute_uv=False)[: self.n - 1].min()
+        if method == "ridge":
+            return np.geomspace(weakest**2 / 100, 300 * self.n, 49)
+        return np.geomspace(weakest / 100, 2 * self.n, 49)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Decomposition(Result):
+    """The parts of the expected squared error at a new x, averaged over `GRID`, for each value."""
+
+    method: str
+    values: Floats
+    bias2: Floats
+    variance: Floats
+    noise: float
+    training_error: Floats
+    mean_fit: Floats  # (values, GRID)
+    fits: Floats  # (values, SHOWN_FITS, GRID), of the first training sets
+    repeats: int | None  # None where the figures are exact
+
+    @property
+    def test_error(self) -> Floats:
+        return self.bias2 + self.variance + self.noise
+
+    @property
+    def best(self) -> float:
+        """The value with the least test error."""
+        return float(self.values[self.test_error.argmin()])
+
+    def diagnose(self, sweep: "Decomposition") -> list[str]:
+        """For each value "balanced", "underfitting" or "overfitting", beside a sweep's best.
+
+        The part that has grown more, bias² or variance, names the fault.
+        """
+        best = sweep.test_error.argmin()
+        biased = self.bias2 - sweep.bias2[best] > self.variance - sweep.variance[best]
+        close = self.test_error <= (1 + CLOSE) * sweep.test_error[best]
+        return np.select([close, biased], ["balanced", "underfitting"], "overfitting").tolist()
+
+    def _heading(self) -> str:
+        route = f"from {self.repeats:,} training sets" if self.repeats else "exact"
+        return f"Bias and variance of {METHODS[self.method].label}, {route}"
+
+    def _summary(self) -> pd.DataFrame:
+        names = ("bias2", "variance", "noise", "test_error", "training_error")
+        columns = {name: getattr(self, name) for name in names}
+        return pd.DataFrame(columns, pd.Index(self.values, name="value"))
+
+
+def bias_variance(
+    method: str,
+    values: Any = None,
+    experiment: Experiment | None = None,
+    *,
+    repeats: int | None = None,
+) -> Decomposition:
+    """Split the test error into bias², variance and noise, at each k, λ or ("ols") degree.
+
+    A fit that is linear in y has exact figures, from its smoother matrix. LASSO, and any method
+    given `repeats`, is refitted to that many training sets.
+    """
+    parameter = find_method(method).parameter
+    experiment = experiment or Experiment()
+    values = experiment.default_values(method) if values is None else values
+    name = parameter.name if parameter else "degree"
+    values = parameter_values(values, name, zero_allowed=name == "lam")
+    if not parameter:
+        for degree in values.tolist():
+            whole = int(degree) if degree.is_integer() else degree
+            check_count(whole, name, 1, min(MAX_DEGREE, experiment.n - 1))
+    if repeats is None and method in ("ols", "ridge", "lwlr"):
+        return _exact(method, values, experiment)
+    repeats = REPEATS if repeats is None else repeats
+    check_count(repeats, "repeats", SHOWN_FITS, 10**6)
+    return _simulated(method, values, experiment, repeats)
+
+
+def _powers(x: Floats, degree: float) -> Floats:
+    return polynomial(x - 0.5, degree=int(degree)).to_numpy()
+
+
+def _smoothers(method: str, values: Floats, experiment: Experiment) -> Iterator[Floats]:
+    """For each value, the matrix from y to the predictions on the grid and then at x."""
+    x = experiment.x
+    queries = np.concatenate([GRID, x])
+    terms = _powers(queries, values.max() if method == "ols" else experiment.degree)
+    for value in steps(values.tolist()):
+        if method == "lwlr":
+            yield lwlr(x, experiment.curve(x), value).smoother(queries)
+        else:
+            used, lam = (terms[:, : int(value)], 0.0) if method == "ols" else (terms, value)
+            yield ridge_smoother(used[len(GRID) :], used, np.array([lam]))[0]
+
+
+def _exact(method: str, values: Floats, experiment: Experiment) -> Decomposition:
+    signal, samples = experiment.curve(experiment.x), experiment.draw(SHOWN_FITS)
+    noise, n = experiment.noise**2, experiment.n
+    means, variance, training, fits = [], [], [], []
+    for smoother in _smoothers(method, values, experiment):
+        on_grid, to_residuals = smoother[: len(GRID)], np.eye(n) - smoother[len(GRID) :]
+        means.append(on_grid @ signal)
+        variance.append(noise * np.sum(on_grid**2) / len(GRID))
+        training.append(
+            (np.sum((to_residuals @ signal) ** 2) + noise * np.sum(to_residuals**2)) / n
+        )
+        fits.append(samples @ on_grid.T)
+    bias2 = np.mean((np.array(means) - experiment.curve(GRID)) ** 2, axis=1)
+    return Decomposition(
+        method, values, bias2, np.array(variance), noise, np.array(training), np.array(means),
+        np.array(fits), None,
+    )  # fmt: skip
+
+
+def _refitter(method: str, values: Floats, experiment: Experiment) -> Callable[[Floats], Floats]:
+    """From one training set's y to (values, grid and then x), by the method's own solver."""
+    queries = np.concatenate([GRID, experiment.x])
+    if method == "ols":
+        by_degree = [_powers(queries, degree) for degree in values]
+        return lambda y: np.concatenate(
+            [METHODS[method].sweep(terms[len(GRID) :], y).predict(terms) for terms in by_degree]
+        )
+    terms = _powers(queries, 1 if method == "lwlr" else experiment.degree)
+    return lambda y: METHODS[method].sweep(terms[len(GRID) :], y, values).predict(terms)
+
+
+def _simulated(method: str, values: Floats, experiment: Experiment, repeats: int) -> Decomposition:
+    refit, truth = _refitter(method, values, experiment), experiment.curve(GRID)
+    mean = np.zeros((len(values), len(GRID)))
+    scatter, training = np.zeros((2, len(values)))
+    fits, samples = [], experiment.draw(repeats)
+    for done in steps(range(repeats)):
+        fit, fitted = np.split(refit(samples[done]), [len(GRID)], axis=1)
+        scatter += np.mean((fit - mean) ** 2, axis=1) * done / (done + 1)  # Welford's update
+        mean += (fit - mean) / (done + 1)
+        training += np.mean((fitted - samples[done]) ** 2, axis=1) / repeats
+        if done < SHOWN_FITS:
+            fits.append(fit)
+    variance = scatter / (repeats - 1)
+    # The mean of finitely many fits still varies, and that would pass for bias.
+    bias2 = np.maximum(np.mean((mean - truth) ** 2, axis=1) - variance / repeats, 0)
+    return Decomposition(
+        method, values, bias2, variance, experiment.noise**2, training, mean,
+        np.stack(fits, axis=1), repeats,
+    )  # fmt: skip

@@ -1,0 +1,37 @@
+"""Tables on the page, and as files to take away."""
+
+from collections.abc import Callable, Mapping
+
+import pandas as pd
+import streamlit as st
+
+from linreg.figures.engine.text import number
+from linreg.tables import to_csv
+
+_MOST_ROWS_UNSCROLLED = 14
+
+
+def number_table(table: pd.DataFrame, digits: int, fewer: Mapping[str, int] | None = None) -> None:
+    """Numbers to significant digits, which Streamlit's formats cannot give; `fewer` by column."""
+    texts = {
+        name: [number(value, (fewer or {}).get(name, digits)) for value in column]
+        for name, column in table.items()
+    }
+    st.dataframe(
+        pd.DataFrame(texts, table.index),
+        column_config={name: st.column_config.TextColumn(alignment="right") for name in table},
+        height="content" if len(table) <= _MOST_ROWS_UNSCROLLED else "auto",
+    )
+
+
+def csv_button(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:
+    """`make` runs only on a click, outside the page's run: it may not call Streamlit."""
+    st.download_button(
+        label,
+        lambda: to_csv(make()),
+        f"linreg-{name}.csv",
+        "text/csv",
+        key=f"csv_{name}",
+        on_click="ignore",
+        icon=":material/download:",
+    )

@@ -1,0 +1,107 @@
+"""The live chart: a scene in the browser, with its sliders bound to settings.
+
+The scene and the sliders' position travel as two elements. The scene is large and stays the same
+while sliding, so Streamlit sends it once; the position is a few bytes.
+"""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+
+from linreg.figures.engine.chart import Chart
+from linreg.figures.engine.payload import Payload, live_script, pack, standalone_html
+from linreg.figures.engine.scene import Scene, Slider
+from linreg.ui.hosting.cache import Cache
+from linreg.ui.hosting.run import current, notice
+from linreg.ui.state import settings
+
+_SCENE_JS = live_script() + (Path(__file__).parents[1] / "web" / "scene.js").read_text(
+    encoding="utf-8"
+)
+_POSITION_JS = (Path(__file__).parents[1] / "web" / "position.js").read_text(encoding="utf-8")
+
+
+def show(
+    name: str,
+    cache: Cache,
+    build: Callable[[], Scene],
+    build_at: Callable[..., Scene] | None = None,
+) -> list[float]:
+    """Draw a scene and return its sliders' values.
+
+    `name` is unique on the page. `cache` is keyed on all that `build` depends on. For sliders with
+    `limits`, `build_at(*values)` makes the same scene with one position, for a typed value.
+    """
+    scene = cache("scene", name).get(lambda: pack(build()))
+    state = st.session_state.get(f"scene_{name}", {}).get("released") or {}
+    for complaint in st.session_state.pop(f"complaints_{name}", []):
+        notice(complaint)
+    values = [_value(slider) for slider in scene.sliders]
+    settings.current_scenes()[name] = scene.digest
+    exact = None
+    if build_at and any(v not in s.values for v, s in zip(values, scene.sliders, strict=True)):
+        exact = cache("scene", name, *values).get(lambda: pack(build_at(*values)))
+
+    position = {"values": values, "exact": exact and exact.json.decode()}
+    header = {"name": name, "scene": scene.digest}
+    with st.container(key=f"live_{name}"):
+        st.components.v2.component("linreg_position", js=_POSITION_JS, isolate_styles=False)(
+            key=f"position_{name}", data=header | position | {"serial": state.get("serial", 0)}
+        )
+        st.components.v2.component("linreg_scene", js=_SCENE_JS, isolate_styles=False)(
+            key=f"scene_{name}",
+            data=json.dumps(header).encode() + b"\n" + scene.json,
+            on_released_change=partial(_store, name, scene.sliders),
+        )
+        if scene.sliders:
+            _offer_file(name, scene, values, exact)
+    return values
+
+
+def charts(name: str, cache: Cache, build: Callable[[], list[Chart]], columns: int = 2) -> None:
+    """Draw charts that have no slider."""
+    show(name, cache, lambda: Scene(build(), columns=columns))
+
+
+def _offer_file(name: str, scene: Payload, values: list[float], exact: Payload | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            "Download as HTML",
+            partial(standalone_html, current.get().title, scene, values, exact),
+            f"linreg-{name}.html",
+            "text/html",
+            key=f"html_{name}",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+        st.caption("It slides with no server. The file contains the plotted data.")
+
+
+def _parse(slider: Slider, text: str) -> float:
+    low, high = slider.limits or (slider.values[0], slider.values[-1])
+    value = settings.parse_number(text, low, high)
+    return value if slider.limits else float(slider.values[np.abs(slider.values - value).argmin()])
+
+
+def _value(slider: Slider) -> float:
+    value = settings.read(slider.name, float(slider.start), partial(_parse, slider))
+    settings.show_in_address(slider.name, value)
+    return value
+
+
+def _store(name: str, sliders: tuple[Slider, ...]) -> None:
+    released = st.session_state[f"scene_{name}"].get("released") or {}
+    # The old slider stays on screen while a new method or table is fitted. Its value is not theirs.
+    if released.get("scene") != settings.current_scenes().get(name):
+        return
+    for slider, text in zip(sliders, released.get("texts", []), strict=False):
+        try:
+            settings.put(slider.name, _parse(slider, text))
+        except ValueError as reason:
+            complaint = f"{slider.label}: “{text[:40]}” {reason}."
+            st.session_state.setdefault(f"complaints_{name}", []).append(complaint)

@@ -1,0 +1,174 @@
+"""The rows to predict: typed, or a second file. They stay in the visitor's session."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from linreg.errors import LinregError
+from linreg.figures.engine.text import shorten
+from linreg.support.limits import limits
+from linreg.support.wording import listing, quoted
+from linreg.tables import Table
+from linreg.ui.controls.cells import column_key
+from linreg.ui.controls.reading import reading_controls, show_notes
+from linreg.ui.controls.sidebar import Workspace
+from linreg.ui.controls.source import File
+from linreg.ui.hosting.run import plain
+from linreg.ui.state.settings import parse_number
+from linreg.ui.views.page import Waiting
+from linreg.workflow import script
+from linreg.workflow.new_rows import NewRows, match_rows
+from linreg.workflow.second_file import read_new_rows
+
+_MOST_TYPED_COLUMNS, _MOST_LISTED_LABELS = 200, 1000
+
+
+@dataclass(frozen=True)
+class Request:
+    rows: NewRows
+    key: tuple[str, ...]  # stands for the rows in a cache
+    code: str  # makes `new` in a script
+    typed: bool = False
+
+
+def typed_rows(workspace: Workspace) -> Request:
+    problem = workspace.problem
+    if len(problem.features) > _MOST_TYPED_COLUMNS:
+        raise Waiting(f"{len(problem.features):,} features are too many to type. Upload a file.")
+    typical, labels = workspace.cache("typical").get(lambda: _starting_row(workspace))
+    key = "typed_" + _digest((workspace.source.cache.key, problem.features, list(labels)))
+    # Streamlit forgets an editor's changes when the visitor leaves the page or changes features.
+    typed = _typed_cells(problem.columns)
+    if key not in st.session_state:
+        count = max(map(len, typed.values()), default=1)
+        st.session_state["typed_start"] = pd.DataFrame(
+            {
+                column: (typed.get(name, []) + [typical[column].iloc[0]] * count)[:count]
+                for name, column in zip(problem.features, typical, strict=True)
+            },
+            dtype=object,
+        )
+    config = {
+        column_key(place, name): st.column_config.SelectboxColumn(
+            shorten(name, 80), options=labels[name]
+        )
+        if 0 < len(labels.get(name, ())) <= _MOST_LISTED_LABELS
+        else st.column_config.TextColumn(shorten(name, 80))
+        for place, name in enumerate(problem.features)
+    }
+    start = st.session_state["typed_start"]
+    cells = st.data_editor(
+        start, column_config=config, num_rows="dynamic", hide_index=True, placeholder="", key=key
+    )
+    for name in typed:
+        del typed[name][len(cells) :]
+    for name, column in zip(problem.features, config, strict=True):
+        typed[name] = cells[column].tolist()
+        if typed[name] == typical[column].tolist():
+            del typed[name]
+    if cells.empty:
+        raise Waiting("Add a row to the table, and fill in its cells.")
+    new = {
+        name: [_value(cell, name in labels) for cell in cells[column]]
+        for name, column in zip(problem.features, config, strict=True)
+    }
+    code = (
+        "new = {" + "".join(f"\n    {name!r}: {column!r}," for name, column in new.items()) + "\n}"
+    )
+    rows = workspace.cache.privately()(code).get(lambda: match_rows(problem, new))
+    return Request(rows, (_digest(code),), code, typed=True)
+
+
+def _typed_cells(columns: tuple[str, ...]) -> dict[str, list[object]]:
+    """Feature -> the cells last typed for a table with these columns."""
+    if st.session_state.get("typed_last", [None])[0] != columns:
+        st.session_state["typed_last"] = columns, {}
+    cells: dict[str, list[object]] = st.session_state["typed_last"][1]
+    return cells
+
+
+def uploaded_rows(workspace: Workspace) -> Request:
+    def take() -> None:
+        file = st.session_state["uploader_new"]
+        st.session_state["new_file"] = file and File.of(file.name, file.getvalue())
+        st.session_state["new_reading"] = {}
+
+    label = "A table of new rows, with a column for each feature"
+    st.file_uploader(label, key="uploader_new", on_change=take, max_upload_size=limits().megabytes)
+    if not (file := st.session_state.get("new_file")):
+        raise Waiting(f"Its columns are matched by name: {listing(workspace.problem.features)}.")
+    source, problem = workspace.source, workspace.problem
+    codes = {"missing": source.reading["missing"]} if "missing" in source.reading else {}
+    options = st.session_state["new_reading"] or codes
+
+    def store(changed: dict[str, Any]) -> None:
+        st.session_state["new_reading"] = {"missing": []} | changed
+
+    cache, table = workspace.cache.privately()(file.digest, repr(options)), None
+    try:
+        table, keywords = cache.get(
+            lambda: read_new_rows(file.data, problem, source.table, **options), "Reading"
+        )
+        rows = cache("matched").get(lambda: match_rows(problem, table), "Matching the columns")
+    except LinregError:
+        _how_it_was_read(file, table, options, store, expanded=True)
+        raise
+    _how_it_was_read(file, table, options, store, expanded=False)
+    if renamed := [pair for pair in rows.columns.items() if pair[0] != pair[1]]:
+        pairs = listing(renamed, lambda pair: f"{quoted(pair[1])} as {quoted(pair[0])}")
+        st.caption(plain(f"Took {pairs}."))
+    reading = script.reading(table, keywords)
+    code = script.call("new", "linreg.read_table", repr(file.name), **reading)
+    return Request(rows, (file.digest, repr(options)), code)
+
+
+def _how_it_was_read(
+    file: File,
+    table: Table | None,
+    options: dict[str, Any],
+    then: Callable[[dict[str, Any]], None],
+    expanded: bool,
+) -> None:
+    label = f"How {plain(shorten(file.name, 60))} was read"
+    with st.expander(label, expanded=expanded):
+        reading_controls("new", file, table, options, then)
+    if table:
+        show_notes(table)
+
+
+def _starting_row(workspace: Workspace) -> tuple[pd.DataFrame, dict[str, list[str]]]:
+    """A typical row as text, and the labels of each category."""
+    X, typical = workspace.problem.X_train, workspace.problem.typical_row()
+    labels = {
+        name: [_text(label) for label in column.cat.remove_unused_categories().cat.categories]
+        for name, column in X.select_dtypes("category").items()
+    }
+    cells = {
+        column_key(place, name): [_text(typical[name].iloc[0])]
+        for place, name in enumerate(X.columns)
+    }
+    return pd.DataFrame(cells, dtype=object), labels
+
+
+def _text(value: object) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def _value(cell: object, is_label: bool) -> object:
+    """Numbers are typed as text, so that 1,5 is never taken for 15."""
+    if not isinstance(cell, str) or not cell.strip():
+        return None
+    if not is_label:
+        with suppress(ValueError):
+            return parse_number(cell, -np.finfo(float).max, np.finfo(float).max)
+    return cell
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()

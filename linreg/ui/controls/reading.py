@@ -1,0 +1,130 @@
+"""The reader's guesses, each with its override."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+import streamlit as st
+
+from linreg.errors import LinregError
+from linreg.tables import Table
+from linreg.tables.formats.source import format_of
+from linreg.tables.formats.workbook import read_sheet
+from linreg.tables.notes import Notes
+from linreg.ui.controls.source import File
+from linreg.ui.hosting.cache import private
+from linreg.ui.hosting.run import plain
+
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "cp1252, Western",
+    "cp1250": "cp1250, Central European",
+    "cp1251": "cp1251, Cyrillic",
+    "cp1253": "cp1253, Greek",
+    "cp1254": "cp1254, Turkish",
+    "mac-roman": "Mac Roman",
+    "gb18030": "gb18030 (GBK)",
+    "big5": "Big5, Chinese",
+    "cp932": "Shift JIS, Japanese",
+    "cp949": "cp949, Korean",
+}
+_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", "whitespace": "Spaces"}
+_DECIMALS = {".": "Point", ",": "Comma"}
+_HEADERS = {0: "None"} | {row: f"Row {row}" for row in range(1, 51)}
+_COMMON_CODES = ("-200", "-999", "-9999", "999", "9999")
+_TYPED = ("encoding", "separator", "header")  # take values that are not listed
+# Another value of one of these may give other columns, or put the names in another row.
+_LAYOUT = ("sheet", "encoding", "separator", "header")
+
+
+def reading_controls(
+    place: str,
+    file: File,
+    table: Table | None,
+    options: Mapping[str, Any],
+    then: Callable[[dict[str, Any]], None],
+) -> None:
+    """Draw the options that suit the file, and call `then` with all of them when one changes.
+
+    `table` is the file as read with `options`, or None if it was refused.
+    """
+    try:
+        kind = format_of(file.data)
+    except LinregError:
+        return
+    used = asdict(table.options) if table else {}
+
+    def bound(name: str, value: object) -> dict[str, Any]:
+        key = f"reading_{place}_{name}"
+        st.session_state[key] = value
+        return {
+            "key": key,
+            "on_change": lambda: then(_changed(options, name, st.session_state[key])),
+        }
+
+    def select(name: str, label: str, labels: Mapping[Any, str], width: int) -> None:
+        guess = "Guess"
+        if name not in options and used.get(name) is not None:
+            guess = (
+                f"{labels.get(used[name], 'Row ' * (name == 'header') + str(used[name]))} (guessed)"
+            )
+        shown = {"": guess, **labels}
+        shown.setdefault(value := options.get(name, ""), str(value))
+        st.selectbox(
+            label,
+            shown,
+            format_func=lambda option: shown.get(option, str(option)),
+            accept_new_options=name in _TYPED,
+            width=width,
+            **bound(name, value),
+        )
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if kind == "workbook":
+            sheets = table.sheets if table else _sheets(file)
+            select("sheet", "Sheet", {name: name for name in sheets}, 220)
+        if kind == "text":
+            select("encoding", "Encoding", _ENCODINGS, 205)
+            select("separator", "Separator", _SEPARATORS, 185)
+        select("decimal", "Decimal mark", _DECIMALS, 170)
+        if kind != "parquet":
+            select("header", "Names are in", _HEADERS, 165)
+        codes = list(options.get("missing", ()))
+        st.multiselect(
+            "More codes for missing",
+            list(dict.fromkeys([*codes, *_COMMON_CODES])),
+            accept_new_options=True,
+            select_all=False,
+            placeholder="Type one",
+            width=175,
+            **bound("missing", codes),
+        )
+        if place == "loaded" and kind != "parquet":
+            label, about = "Keep totals", "Keep the rows that were taken for totals or remarks."
+            st.toggle(label, help=about, **bound("keep_rows", options.get("keep_rows", False)))
+
+
+def show_notes(table: Table) -> None:
+    if table.notes:
+        st.markdown("\n".join(f"- {plain(note)}" for note in table.notes))
+
+
+def _changed(options: Mapping[str, Any], name: str, value: object) -> dict[str, Any]:
+    stale = {"numbers", "categories"} if name in _LAYOUT else set()
+    if name == "sheet":
+        stale.add("header")
+    if name == "header" and isinstance(value, str) and value.isdecimal():
+        value = int(value[:9])
+    changed = {**options, name: None if value is False else value}
+    return {key: v for key, v in changed.items() if key not in stale and v not in ("", [], None)}
+
+
+def _sheets(file: File) -> tuple[str, ...]:
+    def find() -> tuple[str, ...]:
+        with suppress(LinregError):
+            return read_sheet(file.data, None, Notes())[2]
+        return ()
+
+    return private()("sheets", file.digest).get(find, "Reading")

@@ -1,0 +1,114 @@
+"""Each column's summary and role. A role is kept in the same settings that the sidebar uses."""
+
+import pandas as pd
+import streamlit as st
+
+from linreg.figures.engine.text import number, shorten
+from linreg.tables import summarize
+from linreg.tables.summary import kind_of
+from linreg.ui.controls.cells import sparse_width
+from linreg.ui.controls.sidebar import (
+    chosen_columns,
+    forget_fit_settings,
+    put_features,
+    suggested_roles,
+)
+from linreg.ui.controls.source import Source
+from linreg.ui.hosting.run import plain
+from linreg.ui.state import settings
+
+_ROLES = ("target", "number", "category", "ignored")
+_STATISTICS = {"mean": "Mean", "sd": "SD", "min": "Min", "median": "Median", "max": "Max"}
+
+
+def current_roles(source: Source) -> dict[str, str]:
+    target, features = chosen_columns(source)
+    labelled, used = set(settings.several("categories", None)), set(features)
+    roles = {}
+    for name, dtype in source.frame.dtypes.items():
+        kind = "number" if dtype.kind in "iuf" and name not in labelled else "category"
+        roles[name] = "target" if name == target else kind if name in used else "ignored"
+    return roles
+
+
+def assign_role(source: Source, name: str, role: str) -> str | None:
+    """Write the settings that give a column its role, or return why it cannot have it."""
+    roles, kind = current_roles(source), kind_of(source.frame[name])
+    if role in ("target", "number") and kind != "number" and source.table is None:
+        return f"“{name}” holds labels, not numbers."
+    if role == "target":
+        roles = {other: "number" if was == "target" else was for other, was in roles.items()}
+    elif roles[name] == "target":
+        if not (numbers := [other for other in roles if roles[other] == "number"]):
+            return f"“{name}” is the only column of numbers in use. Choose another target first."
+        roles[numbers[-1]] = "target"
+    roles[name] = role
+
+    wanted = "category" if role == "category" else "number"
+    labelled = name in settings.several("categories", None)
+    if role != "ignored" and wanted != ("category" if labelled else kind):
+        _set_member("categories", name, wanted == "category")
+        _set_member("numbers", name, wanted == "number" and source.table is not None)
+    if target := next((other for other in roles if roles[other] == "target"), None):
+        settings.put("target", target)
+    put_features(source, target, [n for n in roles if roles[n] in ("number", "category")])
+    forget_fit_settings()
+    return None
+
+
+def role_table(source: Source, names: list[str]) -> None:
+    """The summaries of these columns, with a role that can be changed."""
+    summary = source.cache("summary", *names).get(
+        lambda: summarize(source.frame[names]), "Summarising"
+    )
+    roles, suggested = current_roles(source), suggested_roles(source)
+    reasons = [suggested[name].reason for name in names]
+    table = pd.DataFrame(
+        {
+            "Column": [shorten(name, 80) for name in names],
+            "Role": [roles[name] for name in names],
+            "Left out by default": [reason and f"It {reason}" for reason in reasons],
+            "Missing": summary["missing"].to_numpy(),
+            "Distinct": summary["distinct"].to_numpy(),
+            **{
+                label: ["" if pd.isna(value) else number(value, 8) for value in summary[name]]
+                for name, label in _STATISTICS.items()
+            },
+            "Most common": [shorten(label, 80) for label in summary["most common"].fillna("")],
+        }
+    )
+    # A new key for each edit clears the editor, which then shows the roles as they are.
+    key = f"roles_{st.session_state.get('role_edits', 0)}_{hash((source.cache.key, *names)):x}"
+
+    def store() -> None:
+        st.session_state["role_edits"] = st.session_state.get("role_edits", 0) + 1
+        for row, cells in st.session_state[key]["edited_rows"].items():
+            if cells.get("Role") in _ROLES and (
+                why := assign_role(source, names[int(row)], cells["Role"])
+            ):
+                st.session_state["role_refusal"] = why
+
+    if refusal := st.session_state.pop("role_refusal", None):
+        st.warning(plain(refusal))
+    right = {
+        label: st.column_config.TextColumn(alignment="right") for label in _STATISTICS.values()
+    }
+    role = st.column_config.SelectboxColumn(options=_ROLES, required=True, width=100)
+    why_not = st.column_config.TextColumn(width=sparse_width(list(table["Left out by default"])))
+    st.data_editor(
+        table.loc[:, (table != "").any()],
+        column_config={"Role": role, "Left out by default": why_not, **right},
+        disabled=[label for label in table if label != "Role"],
+        hide_index=True,
+        height="content",
+        key=key,
+        on_change=store,
+    )
+
+
+def _set_member(setting: str, name: str, member: bool) -> None:
+    names = [other for other in settings.several(setting, None) if other != name] + [name] * member
+    if names:
+        settings.put(setting, names)
+    else:
+        settings.forget(setting)

@@ -1,0 +1,1 @@
+"""The launcher, the caches, and all that touches Streamlit's internals."""

@@ -1,0 +1,107 @@
+"""The parts of the Compare page."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from linreg.figures.charts.comparison import coefficient_chart, fits_chart, fold_chart, gap_chart
+from linreg.figures.engine.chart import Chart
+from linreg.support.wording import counted
+from linreg.ui.controls import live
+from linreg.ui.controls.cells import MOST_ROWS
+from linreg.ui.controls.downloads import csv_button, number_table
+from linreg.ui.controls.models import OPTION_SETTINGS
+from linreg.ui.controls.sidebar import Workspace
+from linreg.ui.hosting.cache import Cache
+from linreg.ui.hosting.run import plain
+from linreg.ui.state import settings
+from linreg.ui.views.page import PAGES
+from linreg.ui.views.takeaway import show_code
+from linreg.workflow import script, survey
+from linreg.workflow.comparison import BASELINE, Comparison
+from linreg.workflow.problem import prepare
+
+_TEST_SHARE = 0.2
+
+
+def with_test_rows(workspace: Workspace) -> Workspace:
+    """The visitor's split, or a random one if they have none."""
+    if "test" in workspace.recipe:
+        return workspace
+    folding, frame = dict(workspace.folding), workspace.source.frame
+    recipe: dict[str, Any] = workspace.recipe | {"test": _TEST_SHARE, "seed": folding["seed"]}
+    cache = workspace.cache("own split")
+    problem = cache.get(lambda: prepare(frame, **recipe), "Preparing the rows")
+    if isinstance(folding["folds"], int):
+        folding["folds"] = min(folding["folds"], len(problem.y_train))
+    return replace(workspace, recipe=recipe, problem=problem, folding=folding, cache=cache)
+
+
+def verdict(comparison: Comparison, own_split: bool) -> None:
+    problem = comparison.problem
+    st.markdown(f"**{plain(comparison.verdict)}**")
+    split = f"{counted(len(problem.y_test), 'test row')}"
+    if own_split:
+        split += f", a random {_TEST_SHARE:.0%} set aside here since the sidebar has none"
+    words = [f"Tuned and fitted on {counted(len(problem.y_train), 'row')}; scored on {split}."]
+    scored = comparison.entries[0].validation.scored_rows
+    if (sample := len(comparison.actual)) < len(problem.y_test):
+        words.append(f"To be quick, all methods are scored on the same random {sample:,} of those.")
+    if comparison.most_validated < len(problem.y_train):
+        words.append(f"Cross-validation scores the same random {scored:,} rows for all.")
+    if unseen := len(problem.unseen_rows):
+        words.append(f"Left out for a category that no training row has: {counted(unseen, 'row')}.")
+    if edges := [f"{e.label} ({e.at_edge})" for e in comparison.entries if e.at_edge]:
+        words.append(f"Tuned to an edge of the range tried: {', '.join(edges)}.")
+    st.caption(plain(" ".join(words)))
+    for label, reason in comparison.refusals.items():
+        st.info(plain(f"{label} is left out. {reason}"))
+
+
+def scores(comparison: Comparison, cache: Cache) -> None:
+    live.charts("errors", cache, lambda: [gap_chart(comparison), fold_chart(comparison)])
+    names = {name: f"test {name}" for name in ("RMSE", "MAE", "R²", "correlation")}
+    names |= {"df": "degrees of freedom", "CV RMSE": "cross-validated RMSE"}
+    table = comparison.table().rename(columns=names)
+    number_table(table, 5, {"k or λ": 4, "degrees of freedom": 3, "SD across folds": 3})
+
+
+def fits(comparison: Comparison, feature: str | None, cache: Cache) -> None:
+    def build() -> list[Chart]:
+        charts = [chart] if (chart := coefficient_chart(comparison)) else []
+        if feature:
+            curves = {
+                entry.label: survey.curves(entry.model, np.array([entry.value]), feature)
+                for entry in comparison.entries[:-1]
+            }
+            charts.insert(0, fits_chart(comparison, feature, curves))
+        return charts
+
+    live.charts("fits", cache(feature), build)
+    if len(coefficients := comparison.coefficients()):
+        st.header("Coefficients, in original units")
+        number_table(coefficients.head(MOST_ROWS), 6)
+        if len(coefficients) > MOST_ROWS:
+            st.caption(f"The first {MOST_ROWS:,} of {len(coefficients):,}; the file has them all.")
+
+
+def take_away(comparison: Comparison, workspace: Workspace, options: dict[str, Any]) -> None:
+    call = script.call("comparison", "linreg.compare", "data", **workspace.folding, **options)
+    show_code(workspace, [call, "print(comparison)", "print(comparison.coefficients())"])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        csv_button(
+            "Scores", "comparison", lambda: comparison.table().join(comparison.gaps()).reset_index()
+        )
+        csv_button("Coefficients", "coefficients", lambda: comparison.coefficients().reset_index())
+        csv_button(
+            "Results for each test row", "rows", lambda: comparison.row_table().reset_index()
+        )
+        best, onward = comparison.best, ":material/arrow_forward:"
+        if best.label != BASELINE and st.button(f"Predict with {best.label}", icon=onward):
+            settings.forget(*OPTION_SETTINGS)  # the methods were compared at their defaults
+            settings.put("method", name := best.model.method.name)
+            if best.model.method.parameter:
+                settings.put(f"{name}_value", float(f"{best.value:.4g}"))
+            st.switch_page(PAGES["Predict"])

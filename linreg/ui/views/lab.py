@@ -1,0 +1,170 @@
+"""The scenes of the Bias and variance page: their controls, and the words under them."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from linreg.design.matrix import MAX_DEGREE
+from linreg.figures.charts.views import Frames
+from linreg.figures.engine.scene import Scene, stops
+from linreg.figures.teaching import resampling, sparsity, tradeoff
+from linreg.support.arrays import Floats
+from linreg.teaching import simulation, sparse_truth
+from linreg.teaching.bootstrap import Fan, affordable, bootstrap_fan
+from linreg.teaching.simulation import Decomposition, Experiment, bias_variance
+from linreg.teaching.sparse_truth import SparseExperiment
+from linreg.ui.controls import live, models, widgets
+from linreg.ui.controls.models import choose_feature, choose_method, choose_method_for, choose_model
+from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.hosting import cache
+from linreg.ui.state import settings
+from linreg.ui.views.page import Waiting
+
+SCENES = {"curve": "A known curve", "sparse": "Many features", "data": "Your data"}
+_TRUTHS = {"peak": "A peak", "ex0": "ex0's formula", "line": "A line", "step": "A step"}
+_EX0_NOISE = 0.06  # its wave is a tenth as tall as the other curves
+_LAST_SEED = 10**6
+
+
+def known_curve(toolbar: DeltaGenerator) -> None:
+    with toolbar:
+        method, seed = choose_method("ols"), _seed()
+    with st.sidebar:
+        truth = widgets.select(
+            "truth", "True curve", _TRUTHS, Experiment.truth, then=lambda: settings.forget("noise")
+        )
+        settings.show_in_address("truth", truth)
+        noise = _noise("noise", _EX0_NOISE if truth == "ex0" else Experiment.noise)
+        n, degree = _rows("n", Experiment.n), Experiment.degree
+        if method.linear and method.parameter:
+            about = "Ridge and LASSO shrink the coefficients of a polynomial of this degree."
+            degree = widgets.integer(
+                "terms", "Polynomial degree", degree, 1, MAX_DEGREE, help=about
+            )
+            settings.show_in_address("terms", degree)
+        experiment = Experiment(truth, noise, n, degree, seed)
+    if method.parameter:
+        settings.alias(tradeoff.setting(method.name), method.parameter.name)
+    results = cache.shared("curve", method.name, experiment)
+
+    def decompose(values: Floats) -> Decomposition:
+        return results(values.tobytes()).get(lambda: bias_variance(method.name, values, experiment))
+
+    def build(*typed: float) -> Scene:
+        whole = decompose(stops(experiment.default_values(method.name), 2))
+        return tradeoff.scene(experiment, whole, decompose(np.array(typed)) if typed else whole)
+
+    live.show("curve", results, build, build)
+    _explain(
+        r"\begin{aligned} \mathbb{E}\,(y - \hat f)^2 &= (\mathbb{E}\hat f - f)^2 && \text{bias}^2"
+        r"\\ &+ \mathbb{E}\,(\hat f - \mathbb{E}\hat f)^2 && \text{variance}"
+        r"\\ &+ \sigma^2 && \text{noise} \end{aligned}",
+        "Imagine running the study many times. Each run measures the true curve $f$ at the same "
+        r"evenly spaced $x$, with fresh noise, and gives its own fit $\hat f$. A stiff method is "
+        "wrong in the same way each time: that is **bias**. A supple one is wrong in a new way "
+        "each time: that is **variance**. No method can predict the **noise** in a new $y$. "
+        "Each figure is averaged along the curve.\n\n**Try it.** Slide from end to end and watch "
+        "the grey gap and the fan. Then add noise, or rows, in the sidebar: where does the best "
+        "value go?",
+    )
+
+
+def many_features(toolbar: DeltaGenerator) -> None:
+    usual = SparseExperiment()
+    with toolbar:
+        seed = _seed()
+    with st.sidebar:
+        widest = sparse_truth.FEWEST_FEATURES, sparse_truth.MOST_FEATURES
+        p = widgets.integer("p", "Features, p", usual.p, *widest, step=5)
+        n = _rows("sparse_n", usual.n)
+        label = "Correlation of neighbouring features"
+        correlation = widgets.number("rho", label, usual.correlation, 0, 0.99, step=0.1)
+        settings.show_in_address("p", p)
+        settings.show_in_address("rho", correlation)
+        experiment = SparseExperiment(n, p, correlation, _noise("sparse_noise", usual.noise), seed)
+    live.show("sparse", cache.shared("sparse", experiment), lambda: sparsity.scene(experiment))
+    _explain(
+        r"\begin{aligned} \text{LASSO:}\ & \mathrm{RSS} + \lambda \textstyle\sum_j |w_j|"
+        r"\\ \text{Ridge:}\ & \mathrm{RSS} + \lambda \textstyle\sum_j w_j^2 \end{aligned}",
+        "The signal keeps a variance of 1; the slider shares it among more features. LASSO bets "
+        "that most coefficients are 0, and ridge that all are small. The better bet depends on the "
+        "truth. Here each method gets the λ with the least true test error; with real data, "
+        "cross-validation has to estimate it.",
+    )
+
+
+def own_data(toolbar: DeltaGenerator) -> None:
+    workspace = choose_data()
+    with toolbar:
+        method, feature = choose_method_for(workspace), choose_feature(workspace)
+    if feature is None:
+        raise Waiting("The fan is drawn along a number. Add a feature that holds varying numbers.")
+    picture = st.container()
+    with models.toolbar():
+        choice, seed = choose_model(workspace, method), _seed()
+    model = choice.cache("affordable").get(lambda: affordable(choice.model))
+    if (total := len(workspace.problem.y_train)) > len(model.problem.y_train):
+        sampled = replace(workspace, problem=model.problem, cache=workspace.cache("sample"))
+        choice = replace(choice, workspace=sampled, model=model)
+
+    def fan(values: Floats) -> Fan:
+        return choice.cache("fan", feature, seed, values.tobytes()).get(
+            lambda: bootstrap_fan(choice.model, values, feature, seed), "Refitting to resamples"
+        )
+
+    def build(whole: Frames, at: Frames) -> Scene:
+        results = ((frames.survey, fan(frames.survey.values)) for frames in (whole, at))
+        return resampling.scene(choice.model, total, *results)
+
+    with picture:
+        fan(choice.values)
+        choice.show("bootstrap", None, build, feature, seed)
+    _explain(
+        r"\text{spread}^2 = \frac{1}{B - 1} \sum_{b=1}^{B} \left(\hat f_b - \bar f\right)^2",
+        "With real data the truth is unknown, and there is only one training set. The bootstrap "
+        "makes $B$ more, by drawing its rows with replacement. How far the refits differ estimates "
+        "the **variance**. **Bias** is distance from the truth, so no resampling can show it.",
+    )
+
+
+def _noise(name: str, default: float) -> float:
+    noise = widgets.number(
+        name, "Noise, as a standard deviation", default, 0.01, 5, step=default / 5
+    )
+    settings.show_in_address(name, noise)
+    return noise
+
+
+def _rows(name: str, default: int) -> int:
+    limits = simulation.FEWEST_ROWS, simulation.MOST_ROWS
+    n = widgets.integer(name, "Rows in a training set, n", default, *limits, step=10)
+    settings.show_in_address(name, n)
+    return n
+
+
+def _seed() -> int:
+    """The button and the seed. Meant for a horizontal container."""
+    seed = settings.integer("sample_seed", 0, 0, _LAST_SEED)
+    settings.show_in_address("sample_seed", seed)
+    st.button(
+        "Draw new samples", on_click=settings.put, args=("sample_seed", (seed + 1) % _LAST_SEED)
+    )
+    with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
+        st.caption("Seed", width="content")
+        return widgets.integer(
+            "sample_seed",
+            "Seed of the samples",
+            0,
+            0,
+            _LAST_SEED,
+            label_visibility="collapsed",
+            width=80,
+        )
+
+
+def _explain(formula: str, words: str) -> None:
+    left, right = st.columns([2, 3], vertical_alignment="center")
+    left.latex(formula)
+    right.markdown(words)

@@ -1,0 +1,50 @@
+"""The lower parts of the Local regression page."""
+
+import re
+
+import numpy as np
+
+from linreg.figures.charts.local import neighbourhood_scene, side_by_side
+from linreg.figures.engine.scene import Scene, stops
+from linreg.ui.controls import live, widgets
+from linreg.ui.controls.models import Choice
+from linreg.ui.state import settings
+from linreg.workflow import survey
+
+_CLASSIC = "0.5, 0.1, 0.02"
+_MOST_SIDE_BY_SIDE = 6
+
+
+def neighbourhood(choice: Choice, feature: str, k: float) -> None:
+    def build() -> Scene:
+        near = survey.neighbourhoods(choice.model, k, feature)
+        return neighbourhood_scene(choice.model, k, choice.curves(feature, np.array([k])), near)
+
+    live.show("neighbourhood", choice.cache(feature, k), build)
+
+
+def bandwidths_side_by_side(choice: Choice, feature: str) -> None:
+    default = _CLASSIC
+    if not choice.workspace.source.name.startswith("ex0"):
+        best = choice.survey().validation.best
+        default = ", ".join(f"{k:g}" for k in stops([best * 5, best, best / 3], 2)[::-1])
+    typed = widgets.text("ks", "Values of k, with commas between", default, _parse, width=320)
+    ks = np.unique(_parse(typed))
+    live.charts(
+        "bandwidths",
+        choice.cache(feature, ks.tobytes()),
+        lambda: side_by_side(choice.model, choice.survey(ks), choice.curves(feature, ks)),
+        columns=3,
+    )
+
+
+def _parse(text: str) -> list[float]:
+    if both := re.fullmatch(r"([1-9]\d*),(\d+)", text.strip()):
+        raise ValueError(f"could mean {both[1]}.{both[2]}, or {both[1]} and {both[2]}")
+    # A comma separates before a space, among decimal points or in 1,2,3; any other is decimal.
+    by_comma = "." in text or re.search(r",\d+,\d", text)
+    between = r"[,;\s]+" if by_comma else r",?[;\s]+"
+    parts = [part for part in re.split(between, text) if part]
+    if not 1 <= len(parts) <= _MOST_SIDE_BY_SIDE:
+        raise ValueError(f"is not a list of 1 to {_MOST_SIDE_BY_SIDE} numbers")
+    return [settings.parse_number(part, 1e-100, 1e100) for part in parts]

@@ -1,0 +1,1 @@
+"""From a table to an analysis, a comparison, predictions and a script."""

@@ -1,0 +1,207 @@
+"""From a table to training and test rows. Rows are numbered from 1, as in the table."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg.design.inputs import check_distinct
+from linreg.design.matrix import polynomial
+from linreg.errors import LinregError
+from linreg.support.arguments import check_seed
+from linreg.support.arrays import Bools, Ints
+from linreg.support.results import lazy
+from linreg.support.sampling import sample_rows
+from linreg.support.scores import score
+
+
+@dataclass(frozen=True)
+class Powers:
+    """Powers of one feature, taken about a round number so that high ones stay distinct."""
+
+    feature: str
+    degree: int
+    center: float
+    scale: float
+
+
+@dataclass(frozen=True, repr=False)
+class Problem:
+    X_train: pd.DataFrame
+    y_train: pd.Series
+    X_test: pd.DataFrame
+    y_test: pd.Series
+    columns: tuple[str, ...]  # of the whole table
+    incomplete_rows: Ints  # left out for a missing value in a column in use
+    unseen_rows: Ints  # test rows left out for a category that no training row has
+    powers: Powers | None
+    original_target: str  # its name in the table
+    target_scaling: tuple[float, float]  # the mean and SD taken out of y
+
+    @property
+    def target(self) -> str:
+        return str(self.y_train.name)
+
+    @property
+    def features(self) -> list[str]:
+        return list(self.X_train.columns)
+
+    @lazy
+    def varying_numbers(self) -> list[str]:
+        """The features that a curve can be drawn along."""
+        numbers = self.X_train.select_dtypes("number")
+        return list(numbers.columns[numbers.min() < numbers.max()])
+
+    @lazy
+    def leading_number(self) -> str:
+        """Of those, the one most correlated with the target."""
+        rows = sample_rows(len(self.y_train), 10_000)
+        columns = self.X_train[self.varying_numbers].iloc[rows].to_numpy(float).T
+        strength = np.nan_to_num(np.abs(score(self.y_train.iloc[rows], columns).correlation))
+        return self.varying_numbers[int(strength.argmax())]
+
+    def with_powers(self, X: pd.DataFrame) -> pd.DataFrame:
+        """X with the polynomial terms, if any were asked for."""
+        if (p := self.powers) is None:
+            return X
+        return polynomial(X, p.feature, p.degree, center=p.center, scale=p.scale)
+
+    def unscaled(self, y: Any) -> Any:
+        """Values of the target in its original units."""
+        mean, sd = self.target_scaling
+        return y * sd + mean
+
+    def typical_row(self) -> pd.DataFrame:
+        """The training rows' median of each number and most common label of each category."""
+        medians = self.X_train.select_dtypes("number").median()
+        typical = {
+            name: medians[name] if name in medians else self.X_train[name].mode().iloc[0]
+            for name in self.features
+        }
+        return pd.DataFrame([typical])
+
+    def along(self, feature: str, points: int = 400) -> pd.DataFrame:
+        """Rows that step through one feature's range, with the others at typical values."""
+        seen = pd.concat([self.X_train[feature], self.X_test[feature]])
+        rows = self.typical_row().iloc[np.zeros(points, dtype=int)].reset_index(drop=True)
+        rows[feature] = np.linspace(seen.min(), seen.max(), points)
+        return rows
+
+    def __repr__(self) -> str:
+        return (
+            f"Problem({self.target!r} from {len(self.features)} features; "
+            f"{len(self.y_train):,} training and {len(self.y_test):,} test rows)"
+        )
+
+
+def prepare(
+    frame: pd.DataFrame,
+    target: str,
+    features: Sequence[str],
+    *,
+    categories: Iterable[str] = (),
+    test: float | Iterable[int] = 0.0,
+    train: Iterable[int] | None = None,
+    shuffle: bool = True,
+    seed: int = 0,
+    without: Iterable[int] = (),
+    powers: tuple[str, int] | None = None,
+    standardize_target: bool = False,
+) -> Problem:
+    """Choose columns, split the rows, and leave out those with a missing value.
+
+    `test` is a share of the rows (drawn by `seed`, or the last ones if not `shuffle`), their
+    numbers or a mask. `train` defaults to the rest. The split comes first, so that leaving rows
+    out (`without`) or changing the features moves no row to the other side. `categories` names
+    number columns to treat as labels. `powers` is (feature, degree).
+    """
+    features = [features] if isinstance(features, str) else list(features)
+    categories = [categories] if isinstance(categories, str) else list(categories)
+    _check_columns(frame, target, features)
+    check_seed(seed)
+    used = frame[[*features, target]].set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
+    labels = set(categories) | set(used.select_dtypes(exclude=["number", "datetime"]).columns)
+    if target in labels or used[target].dtype.kind == "M":
+        raise LinregError(f"The target {target!r} must be a column of numbers.")
+    for name in labels.intersection(features):
+        used[name] = used[name].astype("category")
+
+    in_test = _test_rows(len(frame), test, shuffle, seed)
+    in_train = ~in_test if train is None else _marked(len(frame), train)
+    if (both := np.flatnonzero(in_train & in_test)).size:
+        raise LinregError(f"Row {both[0] + 1} is both a training row and a test row.")
+    complete = used.notna().all(axis=1).to_numpy()
+    kept = complete & ~_marked(len(frame), without)
+    training, testing = used[in_train & kept], used[in_test & kept]
+    if training.empty:
+        emptiest = used.isna().sum().idxmax()
+        cause = "" if complete.all() else f" Column {emptiest!r} has the most missing values."
+        raise LinregError(f"No training rows are left.{cause}")
+
+    unseen = np.zeros(len(testing), dtype=bool)
+    for name in labels.intersection(features):
+        unseen |= ~testing[name].isin(training[name].unique()).to_numpy()
+    y_train, y_test = training[target], testing.loc[~unseen, target]
+    mean, sd = 0.0, 1.0
+    if standardize_target:
+        mean, sd, name = y_train.mean(), y_train.std(ddof=0) or 1.0, f"{target} (standardised)"
+        y_train, y_test = (((y - mean) / sd).rename(name) for y in (y_train, y_test))
+    return Problem(
+        X_train=training[features],
+        y_train=y_train,
+        X_test=testing.loc[~unseen, features],
+        y_test=y_test,
+        columns=tuple(frame.columns),
+        incomplete_rows=np.flatnonzero(~complete) + 1,
+        unseen_rows=testing.index[unseen].to_numpy(),
+        powers=_powers(training[features], *powers) if powers else None,
+        original_target=target,
+        target_scaling=(mean, sd),
+    )
+
+
+def _check_columns(frame: pd.DataFrame, target: str, features: Sequence[str]) -> None:
+    if not features:
+        raise LinregError("Choose at least one feature.")
+    if target in features:
+        raise LinregError(f"{target!r} cannot be both the target and a feature.")
+    check_distinct(features)
+    for name in (target, *features):
+        if name not in frame.columns:
+            raise LinregError(f"The table has no column {name!r}.")
+
+
+def _test_rows(n: int, test: float | Iterable[int], shuffle: bool, seed: int) -> Bools:
+    if isinstance(test, Iterable):
+        return _marked(n, test)
+    if not 0 <= test < 1:
+        raise LinregError(f"test must be a share from 0 to below 1, not {test}.")
+    order = np.random.default_rng(seed).permutation(n) if shuffle and test else np.arange(n)
+    return order >= n - round(test * n)
+
+
+def _marked(n: int, rows: Iterable[int]) -> Bools:
+    given = np.array(list(rows) if isinstance(rows, Iterable) else [rows])
+    if given.dtype == bool and given.shape == (n,):
+        return given
+    if given.size and (given.dtype.kind not in "iu" or given.ndim > 1):
+        raise LinregError(
+            f"Give rows as whole numbers from 1, or as {n:,} values of True or False."
+        )
+    numbers = given.astype(np.intp)
+    if (outside := numbers[(numbers < 1) | (numbers > n)]).size:
+        raise LinregError(f"There is no row {outside[0]}: the rows run from 1 to {n:,}.")
+    marked = np.zeros(n, dtype=bool)
+    marked[numbers - 1] = True
+    return marked
+
+
+def _powers(X: pd.DataFrame, feature: str, degree: int) -> Powers:
+    if feature not in X.select_dtypes("number").columns:
+        raise LinregError(f"Polynomial terms need a number feature, and {feature!r} is not one.")
+    low, high = float(X[feature].min()), float(X[feature].max())
+    magnitude = round(np.log10(high - low)) if high > low else 0
+    center = round((low + high) / 2, 1 - magnitude)
+    return Powers(feature, degree, center, 10.0**magnitude if abs(magnitude) > 2 else 1.0)
