@@ -4,3 +4,4 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 APP_FOLDER = _PACKAGE / "app" if (_PACKAGE / "app").is_dir() else _PACKAGE.parent
+FILE_SETTING = "LINREG_FILE"  # the environment variable that names the host's file

@@ -14,10 +14,10 @@ from linreg.datasets import DATASETS, load_dataset
 from linreg.errors import LinregError
 from linreg.figures.engine.text import shorten
 from linreg.support.limits import limits
+from linreg.support.locations import FILE_SETTING
 from linreg.tables import Table, read_table
 from linreg.ui.controls import widgets
 from linreg.ui.hosting.cache import Cache, for_hosted_file, private, shared
-from linreg.ui.hosting.launcher import FILE_SETTING
 from linreg.ui.hosting.run import current, notice
 from linreg.ui.state import settings
 from linreg.ui.views.page import Waiting

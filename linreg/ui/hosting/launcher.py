@@ -7,10 +7,9 @@ from pathlib import Path
 
 from linreg.errors import LinregError
 from linreg.support.limits import limits
-from linreg.support.locations import APP_FOLDER
+from linreg.support.locations import APP_FOLDER, FILE_SETTING
 from linreg.tables import read_table
 
-FILE_SETTING = "LINREG_FILE"
 _LOOPBACK = "127.0.0.1"
 
 
