@@ -1,6 +1,7 @@
 """`read_table`: from a file's bytes to a table."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Integral, Real
 
 import pandas as pd
@@ -9,10 +10,10 @@ import pyarrow as pa
 from linreg.errors import LinregError
 from linreg.support.progress import steps
 from linreg.support.wording import counted, listing, quoted
-from linreg.tables.formats.delimited import WHITESPACE, read_text
-from linreg.tables.formats.parquet import read_parquet
-from linreg.tables.formats.source import Source, format_of, read_bytes
-from linreg.tables.formats.workbook import read_sheet
+from linreg.tables.formats.delimited import WHITESPACE
+from linreg.tables.formats.dispatch import read_cells
+from linreg.tables.formats.source import Source, read_bytes
+from linreg.tables.formats.typed import TypedColumns
 from linreg.tables.layout.names import distinct_names
 from linreg.tables.layout.regions import find_layout
 from linreg.tables.layout.totals import without_totals
@@ -35,7 +36,7 @@ def read_table(
     categories: Iterable[str] = (),
     keep_rows: bool = False,
 ) -> Table:
-    """Read delimited or aligned text, an Excel sheet or Parquet, from a path, bytes or binary file.
+    """Read text, a workbook or a statistics package's data, from a path, bytes or binary file.
 
     An option left as None is guessed. `separator` is one character or "whitespace", `decimal` is
     "." or ",", and `header` is the row of the file that holds the names, from 1, or 0 for none.
@@ -43,24 +44,15 @@ def read_table(
     as that kind. `keep_rows` keeps rows that look like totals or remarks among the data. The
     result's `notes` say what was guessed, skipped or changed.
     """
-    _check(Options(encoding, separator, decimal, header, sheet))
-    data, notes = read_bytes(source), Notes()
-    kind = format_of(data)
-    sheets: tuple[str, ...] = ()
+    options = Options(encoding, separator, decimal, header, sheet)
+    _check(options)
+    notes = Notes()
+    grid, options, sheets = read_cells(read_bytes(source), options, notes)
     stored_categories: list[int] = []
-    if kind == "parquet":
-        written, columns, stored_categories = read_parquet(data, notes)
-        if not columns or not len(columns[0]):
-            raise LinregError("The Parquet file is empty: it has no rows of values.")
-        options = Options(decimal=decimal)
+    if isinstance(grid, TypedColumns):
+        written, columns, stored_categories = grid.names, grid.columns, grid.categories
     else:
-        if kind == "workbook":
-            grid, sheet, sheets = read_sheet(data, sheet, notes)
-            encoding = separator = None
-        else:
-            grid, encoding, separator = read_text(data, encoding, separator, notes)
-            sheet = None
-        del data
+        separator = options.separator
         layout = find_layout(grid, header, separator, keep_rows, notes)
         decimal = decimal or guess_decimal(
             [grid.cells(j, layout.rows) for j in layout.columns], separator
@@ -71,7 +63,7 @@ def read_table(
         if not len(rows):
             raise LinregError("The file has totals but no rows of data.")
         written, columns = layout.names, [grid.cells(j, rows) for j in layout.columns]
-        options = Options(encoding, separator, decimal, layout.header, sheet)
+        options = replace(options, decimal=decimal, header=layout.header)
         del grid
 
     names = distinct_names(written, notes)
