@@ -9,7 +9,7 @@ import pandas as pd
 
 from linreg.design import inputs
 from linreg.design.matrix import Design
-from linreg.solvers.system import Lines, System
+from linreg.solvers.linear.system import Lines, System
 from linreg.support.arrays import Floats
 from linreg.support.results import Result, lazy
 from linreg.support.scores import Scores, score

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from linreg.methods.linear import PenalizedFit, PenalizedPath, check_lam, check_lams, preprocess
-from linreg.solvers import homotopy
-from linreg.solvers.refits import Refits
-from linreg.solvers.system import Lines
+from linreg.solvers.linear import homotopy
+from linreg.solvers.linear.refits import Refits
+from linreg.solvers.linear.system import Lines
 from linreg.support.arrays import Floats
 from linreg.support.folds import Errors, Folds
 from linreg.support.results import lazy
@@ -95,7 +95,7 @@ def held_out(
 ) -> tuple[Floats, Errors]:
     """Cross-validation's values of λ, and its errors."""
     given = check_lams(values)
-    refits = Refits(matrix, y, folds, intercept=intercept, **options)
+    refits = Refits(matrix, y, folds, intercept=intercept, weights=None, **options)
     lams = homotopy.default_lams(refits.whole()) if given is None else given
     lowest = float(lams.min())
     return lams, refits.errors(lambda system: homotopy.trace(system, lowest).lines(lams))

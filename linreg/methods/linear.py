@@ -10,8 +10,8 @@ import pandas as pd
 from linreg.design.matrix import Design, encode
 from linreg.methods.fit import LinearFit
 from linreg.methods.sweep import Sweep
-from linreg.solvers.roots import choose_origin, root_of
-from linreg.solvers.system import Lines, System
+from linreg.solvers.linear.system import Lines, System
+from linreg.solvers.r_factor import choose_origin, r_factor_of
 from linreg.support.arguments import parameter_value, parameter_values
 from linreg.support.arrays import Floats
 from linreg.support.results import lazy
@@ -72,7 +72,7 @@ class LinearSweep(Sweep):
             return super()._sums(matrix, y)
         # The rows' root gives every sum without a single prediction.
         origin = choose_origin(matrix, y)
-        root = root_of(matrix, y, origin)
+        root = r_factor_of(matrix, y, origin)
         rss = self._lines.rss(root, origin)
         rows = System(root, origin, len(y), intercept=True)
         fits = (self._lines.coefs * rows.norms) @ rows.columns.T

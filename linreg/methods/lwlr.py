@@ -11,10 +11,9 @@ from linreg.design.matrix import Design, encode
 from linreg.errors import LinregError
 from linreg.methods.fit import Fit, interval_table
 from linreg.methods.sweep import PREDICTED_CELLS, Sweep
-from linreg.solvers import local_weights
-from linreg.solvers.local_range import bandwidth_range
-from linreg.solvers.local_sample import KERNELS, RELIANCE, VALUE
-from linreg.solvers.local_smoother import Smoother
+from linreg.solvers.local.bandwidths import bandwidth_range
+from linreg.solvers.local.sample import KERNELS, LEVERAGE, VALUE
+from linreg.solvers.local.smoother import Smoother
 from linreg.support.arguments import check_level, parameter_value, parameter_values
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.blocks import row_blocks
@@ -56,7 +55,7 @@ class TrainingRows:
     @property
     def leverage(self) -> Floats:
         """The share of a row's own y in its fitted value."""
-        return self._found[RELIANCE]
+        return self._found[LEVERAGE]
 
     @lazy
     def loo(self) -> Floats:
@@ -89,7 +88,7 @@ class LocalFit(Fit):
     @property
     def leverage(self) -> Floats:
         """The diagonal of the smoother matrix."""
-        return self._training[RELIANCE]
+        return self._training[LEVERAGE]
 
     @property
     def df(self) -> float:
@@ -106,12 +105,12 @@ class LocalFit(Fit):
 
     def smoother(self, X: Any) -> Floats:
         """The (queries, n) matrix whose product with y is the predictions."""
-        return local_weights.smoother_matrix(self._smoother.sample, self._few_queries(X), self.k)
+        return self._smoother.matrix(self._few_queries(X), self.k)
 
     def local_lines(self, X: Any) -> LocalLines:
         """The weights and the fitted line at each query."""
         queries = self._few_queries(X)
-        weights, slopes, values = local_weights.lines(self._smoother.sample, queries, self.k)
+        weights, slopes, values = self._smoother.lines(queries, self.k)
         intercepts = (values - np.vecdot(slopes, queries)) * self._smoother.sample.intercept
         return LocalLines(*map(read_only, (weights, slopes, values, intercepts)))
 
@@ -168,7 +167,7 @@ class LocalPath(Sweep):
     def df(self) -> Floats:
         """The trace of the smoother matrix at each bandwidth."""
         traces = [
-            self._smoother.at_rows(slice(None), self.values[some], 2)[RELIANCE].sum(axis=1)
+            self._smoother.at_rows(slice(None), self.values[some], 2)[LEVERAGE].sum(axis=1)
             for some in row_blocks(len(self.values), len(self.y), PREDICTED_CELLS)
         ]
         return np.concatenate(traces)

@@ -9,10 +9,10 @@ from scipy import special
 
 from linreg.methods.fit import LinearFit, interval_table, listed
 from linreg.methods.linear import LinearSweep, preprocess
-from linreg.solvers import ordinary
-from linreg.solvers.leave_one_out import NEAR_ONE
-from linreg.solvers.refits import Refits
-from linreg.solvers.system import Lines, System
+from linreg.solvers.linear import ordinary
+from linreg.solvers.linear.leave_one_out import NEAR_ONE
+from linreg.solvers.linear.refits import Refits
+from linreg.solvers.linear.system import Lines, System
 from linreg.support.arguments import check_level
 from linreg.support.arrays import Floats
 from linreg.support.folds import Errors, Folds
@@ -71,7 +71,7 @@ class LeastSquaresFit(LinearFit):
 
     @lazy
     def _t(self) -> Floats:
-        weights, spread = self._solution.weights, np.sqrt(self._inflation)
+        weights, spread = self._solution.scaled_coefs, np.sqrt(self._inflation)
         return self._t_ratio(weights, spread)
 
     def _t_ratio(self, estimate: Any, spread: Any) -> Any:

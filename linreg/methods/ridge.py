@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from linreg.methods.linear import PenalizedFit, PenalizedPath, check_lam, check_lams, preprocess
-from linreg.solvers.leave_one_out import LeftOut
-from linreg.solvers.refits import Refits
-from linreg.solvers.spectrum import Spectrum
-from linreg.solvers.system import Lines, System
+from linreg.solvers.linear.leave_one_out import LeftOut
+from linreg.solvers.linear.refits import Refits
+from linreg.solvers.linear.spectrum import Spectrum
+from linreg.solvers.linear.system import Lines, System
 from linreg.support.arrays import Floats
 from linreg.support.blocks import row_blocks
 from linreg.support.folds import Errors, Folds
@@ -97,11 +97,11 @@ def held_out(
     """Cross-validation's values of λ, and its errors."""
     given, options = check_lams(values), {"standardize": standardize, "intercept": intercept}
     if not folds.leave_one_out:
-        refits = Refits(matrix, y, folds, **options)
+        refits = Refits(matrix, y, folds, weights=None, **options)
         lams = Spectrum(refits.whole()).default_lams() if given is None else given
         return lams, refits.errors(lambda system: Spectrum(system).lines(lams))
 
-    spectrum = Spectrum(System.of(matrix, y, **options))
+    spectrum = Spectrum(System.of(matrix, y, weights=None, **options))
     lams = spectrum.default_lams() if given is None else given
     return lams, _left_out_errors(spectrum, matrix, y, lams, folds)
 
@@ -122,5 +122,5 @@ def _left_out_errors(
         hard = np.concatenate(leftovers)
     if len(hard):
         options = {"standardize": system.standardize, "intercept": system.intercept}
-        refits = Refits(matrix, y, folds.only(hard), **options)
+        refits = Refits(matrix, y, folds.only(hard), weights=None, **options)
         yield from refits.errors(lambda system: Spectrum(system).lines(lams))

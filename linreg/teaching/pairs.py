@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg.solvers.ridge_smoother import ridge_smoother
+from linreg.solvers.linear.spectrum import Spectrum
+from linreg.solvers.linear.system import System
 from linreg.support.arrays import Floats
 
 TRUE_COEF = (1.0, 1.0)
@@ -60,7 +61,8 @@ def swing(correlations: Floats, lams: Floats, *, drop: bool = False) -> Swing:
         both = np.column_stack([x1, x2])
         matrix, signal = both[:, :used], both @ TRUE_COEF
         # The features have mean 0, so a slope is the prediction at a unit step, less the mean of y.
-        smoother = ridge_smoother(matrix, np.vstack([np.eye(2, used), matrix]), lams)
+        spectrum = Spectrum(System.of(matrix, signal, intercept=True))
+        smoother = spectrum.smoother(matrix, np.vstack([np.eye(2, used), matrix]), lams)
         to_coefs, to_fitted = smoother[:, :2] - 1 / ROWS, smoother[:, 2:]
         eigenvalue = np.round(np.linalg.eigvalsh(matrix.T @ matrix)[0], 10) + lams
         to_coefs[eigenvalue == 0] = np.nan

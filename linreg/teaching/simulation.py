@@ -13,7 +13,8 @@ from linreg.design.matrix import MAX_DEGREE, polynomial
 from linreg.errors import LinregError
 from linreg.methods.lwlr import lwlr
 from linreg.methods.registry import METHODS, find_method
-from linreg.solvers.ridge_smoother import ridge_smoother
+from linreg.solvers.linear.spectrum import Spectrum
+from linreg.solvers.linear.system import System
 from linreg.support.arguments import parameter_value, parameter_values
 from linreg.support.arrays import Floats
 from linreg.support.progress import steps
@@ -167,7 +168,8 @@ def _smoothers(method: str, values: Floats, experiment: Experiment) -> Iterator[
             yield lwlr(x, experiment.curve(x), value).smoother(queries)
         else:
             used, lam = (terms[:, : int(value)], 0.0) if method == "ols" else (terms, value)
-            yield ridge_smoother(used[len(GRID) :], used, np.array([lam]))[0]
+            spectrum = Spectrum(System.of(used[len(GRID) :], x, intercept=True))
+            yield spectrum.smoother(used[len(GRID) :], used, np.array([lam]))[0]
 
 
 def _exact(method: str, values: Floats, experiment: Experiment) -> Decomposition:

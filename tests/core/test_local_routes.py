@@ -13,7 +13,7 @@ from scipy import stats
 
 from linreg import lwlr, lwlr_path
 from linreg.methods.lwlr import held_out_predictions
-from linreg.solvers import local_line, local_smoother
+from linreg.solvers.local import smoother, sorted_rows
 
 KERNELS = ["gaussian", "exponential"]
 kernels, seeds = st.sampled_from(KERNELS), st.integers(0, 2**32 - 1)
@@ -75,7 +75,7 @@ def test_agrees_with_high_precision_however_small_the_weights(kind, intercept, k
 @pytest.mark.parametrize("intercept", [True, False])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_one_feature_routes_equal_the_smoother_matrix(shape, intercept, kernel, monkeypatch):
-    monkeypatch.setattr(local_line, "_BATCH", 900)
+    monkeypatch.setattr(sorted_rows, "_BATCH", 900)
     random = np.random.default_rng(2)
     x = SHAPES[shape](random, 2000)
     y = 5 + np.sin(8 * (x - x.min())) + 0.3 * random.normal(size=len(x))
@@ -112,7 +112,7 @@ def test_sorting_changes_nothing_on_small_samples(seed, kernel, n, log_k, interc
 
     unsorted = results()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(local_smoother, "FEW_PAIRS", 0)
+        patch.setattr(smoother, "FEW_PAIRS", 0)
         assert_allclose(results(), unsorted, rtol=1e-7, atol=1e-7)
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linreg.solvers.local_distances import Distances
-from linreg.solvers.local_sample import Sample
+from linreg.solvers.local.distances import Distances
+from linreg.solvers.local.sample import Sample
 from linreg.support.arrays import Floats
 
 _FEWEST, _MOST = 40, 65

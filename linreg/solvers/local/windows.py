@@ -11,8 +11,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.polynomial.chebyshev import chebpts1
 
-from linreg.solvers.local_line import Line, Neighbours, power_sums, run_starts
-from linreg.solvers.local_sample import VARIANCE
+from linreg.solvers.local.sample import VARIANCE
+from linreg.solvers.local.sorted_rows import Neighbours, SortedRows, power_sums, run_starts
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 
@@ -70,7 +70,7 @@ class _Points:
 class Windows:
     """Solves pairs of a query and a decay rate. Ask for narrow kernels first, to reuse the bins."""
 
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: SortedRows) -> None:
         self.line = line
         self._rows = _Points(line.x, np.broadcast_to(0.0, len(line.x)), line.masses)
         self._by_width: dict[float, _Points] = {}
@@ -115,7 +115,7 @@ class Windows:
         return out
 
     def solve_panels(self, nodes: Floats, rates: Floats, fields: int) -> Floats:
-        """(fields, rates, panels, nodes), with the reliance for plain, not relative, weights.
+        """(fields, rates, panels, nodes), with the leverage for plain, not relative, weights.
 
         The nodes of a panel lie within 4k, and the values of k within a factor of 2, so they all
         share one window. That is several times quicker than `solve`, but right only where rows

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1
 
-from linreg.solvers.local_line import Line
-from linreg.solvers.local_sample import VALUE, Sample, decay_rates
-from linreg.solvers.local_windows import Windows
+from linreg.solvers.local.sample import VALUE, Sample, decay_rates
+from linreg.solvers.local.sorted_rows import SortedRows
+from linreg.solvers.local.windows import Windows
 from linreg.support.arrays import Floats
 from linreg.support.blocks import row_blocks
 
@@ -42,6 +42,6 @@ def curve(sample: Sample, queries: Floats, k: float) -> Floats:
     positions = np.add.outer(np.arange(sums.shape[1]), _STAND_INS).ravel()
     masses = (np.array([sums.real, sums.imag]).mT @ _FROM_POWERS).reshape(2, -1)
     # From here on, x is measured in bins.
-    windows = Windows(Line(positions, masses, centre, np.nan, intercept=True))
+    windows = Windows(SortedRows(positions, masses, centre, np.nan, intercept=True))
     nodes = (queries[:, [column]] - low) / width
     return windows.solve_panels(nodes, decay_rates(np.array([_BINS_PER_K])), 1)[VALUE, 0, :, 0]

@@ -8,8 +8,8 @@ from math import factorial
 
 import numpy as np
 
-from linreg.solvers.local_line import Line, Neighbours, power_sums
-from linreg.solvers.local_sample import VARIANCE
+from linreg.solvers.local.sample import VARIANCE
+from linreg.solvers.local.sorted_rows import Neighbours, SortedRows, power_sums
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 
@@ -123,13 +123,15 @@ def _accumulate(sums: Floats, gaps: Floats, ends: Floats, rates: Floats) -> None
         running = sums[:, :, step]
 
 
-def fill(out: Floats, line: Line, queries: Floats, rates: Floats, skip_own: bool = False) -> None:
+def fill(
+    out: Floats, line: SortedRows, queries: Floats, rates: Floats, skip_own: bool = False
+) -> None:
     """Fill (fields, rates, queries). Ascending queries are quickest."""
     for block in row_blocks(len(queries), 1, line.batch):
         _fill(out[..., block], line, line.around(queries[block], skip_own=skip_own), rates)
 
 
-def _fill(out: Floats, line: Line, near: Neighbours, rates: Floats) -> None:
+def _fill(out: Floats, line: SortedRows, near: Neighbours, rates: Floats) -> None:
     x, with_variance = line.x, len(out) > VARIANCE
     fastest, reach = rates.max() * (1 + with_variance), _FADED / rates.min()
     left = _Side(x, line.masses, near.left, fastest, reach, line.batch)

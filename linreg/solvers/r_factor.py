@@ -1,7 +1,8 @@
-"""Tall data shrunk to a square: a root R with RᵀR = MᵀM, where M = [1, X − origin, y − origin].
+"""The R factor of the QR decomposition of M = √weights · [1, X − origin, y − origin].
 
-‖Rv‖ = ‖Mv‖ for every v, so R stands in for the rows in any linear fit and in its error. Roots
-with one origin merge by stacking, which lets folds share a single pass over the data.
+‖Rv‖ = ‖Mv‖ for every v, so this small square stands in for the rows in any linear fit and in its
+error. Factors with one origin merge by stacking, which lets folds share a single pass over the
+data: the tall-skinny QR of Demmel, Grigori, Hoemmen and Langou (2012).
 """
 
 from collections.abc import Callable, Iterator
@@ -37,7 +38,19 @@ def take_rows(matrix: Floats, rows: Ints | slice) -> Floats:
     return matrix.T.take(rows, axis=1).T
 
 
-def augment(matrix: Floats, y: Floats, origin: Floats, by_column: bool = False) -> Floats:
+def take_weights(weights: Floats | None, rows: Ints | slice) -> Floats | None:
+    """The row weights of these rows, if there are any."""
+    return None if weights is None else weights[rows]
+
+
+def augment(
+    matrix: Floats,
+    y: Floats,
+    origin: Floats,
+    by_column: bool = False,
+    *,
+    weights: Floats | None = None,
+) -> Floats:
     """The rows M, stored by column if the matrix is, if it is narrow, or on request."""
     rows, terms = matrix.shape
     by_column = by_column or terms <= _NARROW or matrix.strides[0] < matrix.strides[1]
@@ -46,23 +59,33 @@ def augment(matrix: Floats, y: Floats, origin: Floats, by_column: bool = False) 
     with np.errstate(over="ignore"):
         np.subtract(matrix, origin[:-1], out=out[:, 1:-1])
     np.subtract(y, origin[-1], out=out[:, -1])
+    if weights is not None:
+        out *= np.sqrt(weights)[:, None]
     return out
 
 
-def root_of(matrix: Floats, y: Floats, origin: Floats, rows: Ints | None = None) -> Floats:
-    """A root of the given rows, or of all. Rows too few to shrink are their own root."""
+def r_factor_of(
+    matrix: Floats,
+    y: Floats,
+    origin: Floats,
+    rows: Ints | None = None,
+    *,
+    weights: Floats | None = None,
+) -> Floats:
+    """The R factor of the given rows, or of all. Rows too few to shrink are returned as M."""
 
     def read(block: slice) -> Floats:
         chosen = block if rows is None else rows[block]
-        return augment(take_rows(matrix, chosen), y[chosen], origin, count <= width)
+        x, w = take_rows(matrix, chosen), take_weights(weights, chosen)
+        return augment(x, y[chosen], origin, count <= width, weights=w)
 
     count, width = len(y if rows is None else rows), matrix.shape[1] + 2
     return _shrink(read, count, width)
 
 
-def merge(*roots: Floats) -> Floats:
-    """A root of all the rows behind the given roots."""
-    stack = np.concatenate(roots)
+def merge(*r_factors: Floats) -> Floats:
+    """The R factor of all the rows behind the given ones."""
+    stack = np.concatenate(r_factors)
     return _shrink(stack.__getitem__, *stack.shape)
 
 
@@ -83,20 +106,20 @@ def _shrink(read: Callable[[slice], Floats], rows: int, width: int) -> Floats:
     if rows <= width:
         return read(slice(0, rows))
     if rows * width**2 > _SMALL_WORK:
-        root = _cholesky_root(lambda: blocks(min(4 * width, 2048)), width)
-        if root is not None:
-            return root
-    root = np.empty((0, width))
+        r_factor = _cholesky_r_factor(lambda: blocks(min(4 * width, 2048)), width)
+        if r_factor is not None:
+            return r_factor
+    r_factor = np.empty((0, width))
     for block in blocks(max(width, min(8 * width, 2**22 // width))):
-        stack = np.empty((len(root) + len(block), width), order="F")
-        root = triangle(np.concatenate([root, block], out=stack))
-    if not np.isfinite(root).all():
+        stack = np.empty((len(r_factor) + len(block), width), order="F")
+        r_factor = triangle(np.concatenate([r_factor, block], out=stack))
+    if not np.isfinite(r_factor).all():
         raise LinregError("X holds numbers too near the limit of floating point. Rescale it.")
-    return root
+    return r_factor
 
 
-def _cholesky_root(blocks: Callable[[], Iterator[Floats]], width: int) -> Floats | None:
-    """The root by way of the Gram matrix, or None where that would cost accuracy."""
+def _cholesky_r_factor(blocks: Callable[[], Iterator[Floats]], width: int) -> Floats | None:
+    """The R factor by way of the Gram matrix, or None where that would cost accuracy."""
     gram = np.zeros((width, width))
     with np.errstate(over="ignore", invalid="ignore"):
         for block in blocks():
@@ -112,9 +135,9 @@ def _cholesky_root(blocks: Callable[[], Iterator[Floats]], width: int) -> Floats
     gram /= norms[:, None]
     gram[empty, empty] = 1
     size = lapack.dlange("1", gram.T)
-    root, failed = lapack.dpotrf(gram.T, overwrite_a=True)
-    if failed or lapack.dpocon(root, size)[0] * _HARMLESS_CONDITION < 1:
+    r_factor, failed = lapack.dpotrf(gram.T, overwrite_a=True)
+    if failed or lapack.dpocon(r_factor, size)[0] * _HARMLESS_CONDITION < 1:
         return None
     norms[empty] = 0
-    root *= norms
-    return root
+    r_factor *= norms
+    return r_factor

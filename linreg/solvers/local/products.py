@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from linreg.solvers.local_sample import Sample
-from linreg.solvers.roots import take_rows
+from linreg.solvers.local.sample import Sample
+from linreg.solvers.r_factor import take_rows
 from linreg.support.arrays import Floats, Ints
 
 KEPT_CELLS = 2**22

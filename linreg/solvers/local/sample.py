@@ -4,7 +4,7 @@ Every LWLR solver fills an array of shape (fields, bandwidths, queries). A calle
 first one, two or three of these fields:
 
 - VALUE, the prediction Σ lᵢyᵢ, where l is the query's row of the smoother matrix;
-- RELIANCE, Σ lᵢ²/Wᵢ with the nearest row's weight W set to 1. It is large where the prediction
+- LEVERAGE, Σ lᵢ²/Wᵢ with the nearest row's weight W set to 1. It is large where the prediction
   leans on rows that carry no weight. At a training row it is the leverage;
 - VARIANCE, Σ lᵢ², the variance of the prediction in units of the noise variance.
 """
@@ -13,13 +13,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg.solvers.roots import choose_origin, root_of, take_rows
+from linreg.solvers.linear.system import System
+from linreg.solvers.linear.updating_qr import independent_columns
+from linreg.solvers.r_factor import choose_origin, r_factor_of, take_rows
 from linreg.support.arrays import Floats, Ints
 from linreg.support.results import lazy
 
-VALUE, RELIANCE, VARIANCE = range(3)
+VALUE, LEVERAGE, VARIANCE = range(3)
 KERNELS = ("gaussian", "exponential")
-_REDUNDANT = 1e-11
 _KEPT_CELLS = 2**19
 
 
@@ -38,7 +39,7 @@ class Spread:
     @lazy
     def _found(self) -> tuple[Floats, Floats]:
         origin = choose_origin(self.x, self.y)
-        root = root_of(self.x, self.y, origin)
+        root = r_factor_of(self.x, self.y, origin)
         shift = root[:, 0] @ root[:, 1:-1] / len(self.y)
         return origin[:-1] + shift, root[:, 1:-1] - np.outer(root[:, 0], shift)
 
@@ -126,8 +127,8 @@ def prepare(x: Floats, y: Floats, kernel: str, standardize: bool | None, interce
     measured = modelled = np.flatnonzero(varies)
     spread = Spread(x, y)
     if len(measured) > 1:
-        offsets = np.abs(x[0, measured]) * np.sqrt(len(x))
-        modelled = measured[_independent(spread.triangle(measured, centred=intercept), offsets)]
+        independent = independent_columns(System.of(x, y, intercept=intercept))
+        modelled = independent if len(independent) else measured[:1]
     if len(modelled) == 1:
         measured = modelled
     standardized = len(measured) > 1 if standardize is None else bool(standardize)
@@ -136,17 +137,3 @@ def prepare(x: Floats, y: Floats, kernel: str, standardize: bool | None, interce
     return Sample(
         x, y, gaussian, intercept, measured, units, standardized, modelled, bounds, spread
     )
-
-
-def _independent(triangle: Floats, offsets: Floats) -> list[int]:
-    """The columns that are more than rounding error away from the span of the earlier ones."""
-    basis = np.empty((len(triangle), 0))
-    kept: list[int] = []
-    for index, column in enumerate(triangle.T):
-        rest = column - basis @ (basis.T @ column)
-        rest -= basis @ (basis.T @ rest)
-        length = np.linalg.norm(rest)
-        if length > _REDUNDANT * np.linalg.norm(column) + 4e-16 * offsets[index] or not kept:
-            basis = np.column_stack([basis, rest / length])
-            kept.append(index)
-    return kept

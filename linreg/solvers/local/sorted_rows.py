@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
+from linreg.solvers.local.sample import LEVERAGE, VALUE, VARIANCE, Sample
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 
@@ -52,7 +52,7 @@ def power_sums(masses: Floats, t: Floats, starts: Ints, count: int) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class SortedRows:
     x: Floats  # distinct and ascending; at least two
     masses: Floats  # (2, len(x)): the number of rows at each x, and their sum of y − y_centre
     y_centre: float
@@ -60,7 +60,7 @@ class Line:
     intercept: bool
 
     @classmethod
-    def of(cls, sample: Sample) -> "Line":
+    def of(cls, sample: Sample) -> "SortedRows":
         x, order = sort(sample.x[:, sample.measured[0]])
         centre = float(sample.y.mean()) if sample.intercept else 0.0
         masses = np.ones((2, len(x)))
@@ -125,8 +125,8 @@ class Line:
             squares = count * anchor_x**2 + ratio * (wuu + anchor_x * (2 * wu + anchor_x * w))
             level, tilt = queries * anchor_x / squares, queries * ratio / squares
             out[VALUE] = level * (total_y + ratio * wy) + tilt * wuy
-        if len(out) > RELIANCE:
-            out[RELIANCE] = level + tilt * (queries - anchor_x) / ratio
+        if len(out) > LEVERAGE:
+            out[LEVERAGE] = level + tilt * (queries - anchor_x) / ratio
         if len(out) > VARIANCE:
             ww, wwu, wwuu = sums[5:]
             shared = ratio * level

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linreg.solvers.local_sample import Sample
+from linreg.solvers.local.sample import Sample
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.linalg import lapack
 
 from linreg.errors import LinregError
-from linreg.solvers.basis import Basis, redundant
-from linreg.solvers.roots import triangle
-from linreg.solvers.system import Lines, System
+from linreg.solvers.linear.system import Lines, System
+from linreg.solvers.linear.updating_qr import independent_columns
+from linreg.solvers.r_factor import triangle
+from linreg.solvers.rank import redundant
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
-from linreg.support.progress import steps
 
 # Extended precision is slow, so only small problems are refined.
 _REFINED_CELLS = 100_000
@@ -19,25 +19,29 @@ _REFINED_CELLS = 100_000
 
 @dataclass(frozen=True)
 class Solution:
-    """`inverse` is T⁻¹, where columns[:, kept] = QT. A column left out has weight 0."""
+    """`inverse` is T⁻¹, where columns[:, kept] = QT. A column left out has coefficient 0."""
 
     system: System
     kept: Ints
-    weights: Floats
+    scaled_coefs: Floats
     inverse: Floats
     residual_norm: float
 
     @property
     def line(self) -> Lines:
-        return self.system.lines(self.weights[None])
+        return self.system.lines(self.scaled_coefs[None])
 
-    def leverage(self, matrix: Floats) -> Floats:
-        """xᵀ(XᵀX)⁻¹x for each row x: the variance of the fit there, in units of σ²."""
+    def leverage(self, matrix: Floats, *, weights: Floats | None = None) -> Floats:
+        """xᵀ(XᵀWX)⁻¹x for each row x: the variance of the fit there, in units of σ².
+
+        Given the training rows and their weights, it is the diagonal of the hat matrix.
+        """
         out = np.empty(len(matrix))
         for block in row_blocks(len(matrix), matrix.shape[1], 2**18):
             whitened = self.system.scaled(matrix[block])[:, self.kept] @ self.inverse
             out[block] = np.einsum("ij,ij->i", whitened, whitened)
-        return out + self.system.intercept / self.system.n
+        out += self.system.intercept / self.system.total_weight
+        return out if weights is None else out * weights
 
 
 def solve(system: System) -> Solution:
@@ -52,16 +56,15 @@ def solve(system: System) -> Solution:
     if solution is not None and not _has_redundant(solution):
         return solution
     del solution
-    basis = Basis(system)
-    for member in steps(kept.tolist()):
-        basis.add(member)
-    solution = _solve_on(system, basis.members)
+    solution = _solve_on(system, independent_columns(system))
     assert solution is not None
     return solution
 
 
-def refine(solution: Solution, matrix: Floats, y: Floats) -> Solution:
-    """Correct the weights of a small, collinear problem once, from extended-precision residuals.
+def refine(
+    solution: Solution, matrix: Floats, y: Floats, *, weights: Floats | None = None
+) -> Solution:
+    """Correct a small, collinear problem's solution once, from extended-precision residuals.
 
     QR's error grows with the residuals times the squared condition number. This wins back about
     three digits where the machine has such numbers, and changes little where it has not.
@@ -72,23 +75,25 @@ def refine(solution: Solution, matrix: Floats, y: Floats) -> Solution:
     data = np.column_stack([matrix[:, kept], y]).astype(np.longdouble)
     if system.intercept:
         data -= data[0]
-        data -= data.mean(axis=0)
-    columns, weights = data[:, :-1] / system.norms[kept], solution.weights.copy()
-    gradient = (data[:, -1] - columns @ weights[kept]) @ columns
-    weights[kept] += inverse @ (gradient.astype(float) @ inverse)
-    return replace(solution, weights=weights)
+        data -= np.average(data, axis=0, weights=weights)
+    if weights is not None:
+        data *= np.sqrt(weights.astype(np.longdouble))[:, None]
+    columns, scaled_coefs = data[:, :-1] / system.norms[kept], solution.scaled_coefs.copy()
+    gradient = (data[:, -1] - columns @ scaled_coefs[kept]) @ columns
+    scaled_coefs[kept] += inverse @ (gradient.astype(float) @ inverse)
+    return replace(solution, scaled_coefs=scaled_coefs)
 
 
 def _solve_on(system: System, kept: Ints) -> Solution | None:
-    size, weights = len(kept), np.zeros(len(system.norms))
+    size, scaled_coefs = len(kept), np.zeros(len(system.norms))
     if not size:
-        return Solution(system, kept, weights, np.empty((0, 0)), system.target_norm)
+        return Solution(system, kept, scaled_coefs, np.empty((0, 0)), system.target_norm)
     factor = triangle(np.vstack([system.columns.T[kept], system.target]).T)
     residual_norm = abs(float(factor[size, size])) if len(factor) > size else 0.0
     t = np.asfortranarray(factor[:size, :size])
-    weights[kept], singular = lapack.dtrtrs(t, factor[:size, size])
+    scaled_coefs[kept], singular = lapack.dtrtrs(t, factor[:size, size])
     inverse = lapack.dtrtri(t, overwrite_c=True)[0]
-    return None if singular else Solution(system, kept, weights, inverse, residual_norm)
+    return None if singular else Solution(system, kept, scaled_coefs, inverse, residual_norm)
 
 
 def _has_redundant(solution: Solution) -> bool:

@@ -7,8 +7,8 @@ weight, so none underflows, and the normal equations of the multipliers are well
 
 import numpy as np
 
-from linreg.solvers.local_distances import Distances
-from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
+from linreg.solvers.local.distances import Distances
+from linreg.solvers.local.sample import LEVERAGE, VALUE, VARIANCE, Sample
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 
@@ -125,8 +125,8 @@ def _solve(
     squares = shares**2
     found = np.empty((3, len(queries)))
     found[VALUE] = base + np.vecdot(shares, y - base[:, None])
-    # A share at rounding level, divided by a tiny weight, would pass for real reliance.
-    reliance = np.vecdot(squares * (squares > 1e-22), np.exp(np.minimum(-log_weights, _OVERFLOW)))
-    found[RELIANCE] = np.where(np.isfinite(needed), reliance, np.inf)
+    # A share at rounding level, divided by a tiny weight, would pass for real leverage.
+    leverage = np.vecdot(squares * (squares > 1e-22), np.exp(np.minimum(-log_weights, _OVERFLOW)))
+    found[LEVERAGE] = np.where(np.isfinite(needed), leverage, np.inf)
     found[VARIANCE] = squares.sum(axis=1)
     return found, needed

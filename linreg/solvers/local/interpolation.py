@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts2, chebvander
 
-from linreg.solvers.local_line import Neighbours, run_starts
-from linreg.solvers.local_sample import RELIANCE, VALUE
-from linreg.solvers.local_windows import Windows
+from linreg.solvers.local.sample import LEVERAGE, VALUE
+from linreg.solvers.local.sorted_rows import Neighbours, run_starts
+from linreg.solvers.local.windows import Windows
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.blocks import row_blocks
 from linreg.support.progress import steps
@@ -70,10 +70,10 @@ def _series(
         fields, len(rates), hard.sum(), len(_NODES)
     )
     found[VALUE] -= windows.line.y_centre
-    found[RELIANCE:] = np.log(np.maximum(found[RELIANCE:], 1e-300))
+    found[LEVERAGE:] = np.log(np.maximum(found[LEVERAGE:], 1e-300))
     # Weights relative to the nearest row have a kink wherever that row changes; plain ones do not.
     to_plain = np.multiply.outer(rates, near.nearest.reshape(-1, len(_NODES)) ** 2)
-    found[RELIANCE : RELIANCE + 1, :, hard] += to_plain
+    found[LEVERAGE : LEVERAGE + 1, :, hard] += to_plain
     values = found.reshape(-1, *nodes.shape).transpose(1, 2, 0)
     series: Any = np.linalg.solve(chebvander((nodes - low[:, None]) / half - 1, _DEGREE), values)
     series = series.transpose(0, 2, 1).reshape(len(low), fields, len(rates), -1)
@@ -113,8 +113,8 @@ def _interpolate(
         for panel, span in zip(panels, spans, strict=True):
             np.matmul(flat[panel], basis[:, span], out=found[:, span])
         found = found.reshape(len(out), len(which), -1)
-        found[RELIANCE : RELIANCE + 1] -= np.outer(rates[which], near.nearest[block] ** 2)
-        np.exp(found[RELIANCE:], out=found[RELIANCE:])
+        found[LEVERAGE : LEVERAGE + 1] -= np.outer(rates[which], near.nearest[block] ** 2)
+        np.exp(found[LEVERAGE:], out=found[LEVERAGE:])
         for span in spans:
             out[:, :, block][:, which, span] = found[..., span]
             pending[block][span] = False

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from linreg.solvers.roots import take_rows
-from linreg.solvers.spectrum import Spectrum
+from linreg.solvers.linear.spectrum import Spectrum
+from linreg.solvers.r_factor import take_rows
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
+from linreg.support.scores import ROUNDING
 
 # A row this near to leverage 1 leaves too few digits in 1 − leverage; it is refitted instead.
 NEAR_ONE = 1e-6
@@ -16,11 +17,23 @@ _SERIES_ERROR = 1e-13
 
 
 class LeftOut:
-    """A block of training rows, each to be predicted from all the others."""
+    """A block of training rows, each to be predicted from all the others.
 
-    def __init__(self, spectrum: Spectrum, matrix: Floats, y: Floats, rows: Ints | slice) -> None:
+    Every error comes multiplied by the square root of its row's weight.
+    """
+
+    def __init__(
+        self,
+        spectrum: Spectrum,
+        matrix: Floats,
+        y: Floats,
+        rows: Ints | slice,
+        *,
+        weights: Floats | None = None,
+    ) -> None:
         self._spectrum, system = spectrum, spectrum.system
         self._x = take_rows(matrix, rows)
+        self._weights = w = np.ones(1) if weights is None else weights[rows]
         # A row for each direction, then one for the part that is there even at λ = 0.
         self._residuals, self._slacks = np.empty((2, len(spectrum.s) + 1, len(self._x)))
         self._u = u = self._residuals[:-1]
@@ -29,8 +42,11 @@ class LeftOut:
         else:
             whiten = spectrum.right.T / system.penalties / spectrum.s[:, None]
             np.matmul(whiten, system.scaled(self._x).T, out=u)
-        residual = system.scaled_target(y[rows]) - spectrum.along @ u
-        slack = 1 - system.intercept / system.n - np.square(u, out=self._slacks[:-1]).sum(axis=0)
+            if weights is not None:
+                u *= np.sqrt(w)
+        residual = system.scaled_target(y[rows]) * np.sqrt(w) - spectrum.along @ u
+        slack = 1 - system.intercept * w / system.total_weight
+        slack = slack - np.square(u, out=self._slacks[:-1]).sum(axis=0)
         interpolates = len(spectrum.s) == system.n - system.intercept
         self._doubtful = (slack < NEAR_ONE) & (not interpolates)
         exact = (np.abs(slack) < _AT_ONE) | interpolates
@@ -69,7 +85,7 @@ class LeftOut:
             places = np.flatnonzero(~self._doubtful)
             return places, np.divide(*self._parts(lams, places))
         shares = self._variance_shares()
-        largest = shares.max(axis=1, initial=1 / n)
+        largest = np.abs(shares).max(axis=1, initial=1 / n)
         sound = ~self._doubtful & (largest <= _LARGEST_SHARE)
         # Rows that need the most terms come first, so that each term serves a leading slice.
         order = np.flatnonzero(sound)[np.argsort(-largest[sound])]
@@ -97,6 +113,11 @@ class LeftOut:
         system, x = self._spectrum.system, self._x
         varies = system.sd > 0
         z = system.scaled(x) * system.norms if system.intercept else x - system.mean
-        shares = (z * varies / np.where(varies, system.sd, 1)) ** 2 / (system.n - 1)
+        w = self._weights[:, None]
+        others = np.maximum(system.total_weight - w, ROUNDING * system.total_weight)
+        # The variance's divisor falls by the row's weight. D takes what n/(n − 1) leaves of that.
+        growth = system.total_weight / others * (1 - 1 / system.n)
+        shares = (z * varies / np.where(varies, system.sd, 1)) ** 2 * (growth * w / others)
+        shares += 1 - growth
         shares[:, ~varies] = 1 / system.n  # which leaves a constant column's penalty as it was
         return shares

@@ -9,25 +9,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg.solvers.basis import Basis
-from linreg.solvers.candidates import Candidates
-from linreg.solvers.system import Lines, System
+from linreg.solvers.linear.screening import Candidates
+from linreg.solvers.linear.system import Lines, System
+from linreg.solvers.linear.updating_qr import UpdatingQR
 from linreg.support.arrays import Floats, Ints
 from linreg.support.progress import steps
 
-# Weights and products below this share of ‖target‖ are rounding error.
+# Coefficients and products below this share of ‖target‖ are rounding error.
 _NEGLIGIBLE = 2e-14
 _TIED = 1 - 1e-13
 
 
 @dataclass(frozen=True)
 class Knots:
-    """The path down to lams[-1]: the active columns and their weights at each λ, descending."""
+    """The path down to lams[-1]: the active columns and their w at each λ, descending."""
 
     system: System
     lams: Floats
     members: list[Ints]
-    weights: list[Floats]
+    scaled_coefs: list[Floats]
 
     def lines(self, lams: Floats) -> Lines:
         """The fit at each λ, none of which may lie below the last knot."""
@@ -40,21 +40,21 @@ class Knots:
         needed[below] = needed[above] = True
         table = np.zeros((np.count_nonzero(needed), len(self.system.norms)))
         for row, knot in zip(table, np.flatnonzero(needed).tolist(), strict=True):
-            row[self.members[knot]] = self.weights[knot]
+            row[self.members[knot]] = self.scaled_coefs[knot]
         position = needed.cumsum() - 1
         used = np.flatnonzero(table.any(axis=0))
         table = table[:, used]
         low = table[position[below]]
         between = low + shares[:, None] * (table[position[above]] - low)
         between[np.abs(between) <= _NEGLIGIBLE * self.system.target_norm] = 0
-        weights = np.zeros((len(lams), len(self.system.norms)))
-        weights[:, used] = between
-        return self.system.lines(weights)
+        scaled_coefs = np.zeros((len(lams), len(self.system.norms)))
+        scaled_coefs[:, used] = between
+        return self.system.lines(scaled_coefs)
 
     def events(self) -> list[tuple[float, int, bool]]:
         """(λ, column, whether it enters) for each change of the columns in use."""
         supports = [
-            set(m[w != 0].tolist()) for m, w in zip(self.members, self.weights, strict=True)
+            set(m[w != 0].tolist()) for m, w in zip(self.members, self.scaled_coefs, strict=True)
         ]
         events: list[tuple[float, int, bool]] = []
         before: set[int] = set()
@@ -100,48 +100,48 @@ def trace(system: System, lowest: float = 0.0) -> Knots:
                 walk.step()
     if walk.mu == 0:
         walk.finish()
-    return Knots(system, np.array(walk.lams), walk.members, walk.weights)
+    return Knots(system, np.array(walk.lams), walk.members, walk.scaled_coefs)
 
 
 class _Walk:
     """The state at the current knot, and the knots so far."""
 
     def __init__(self, system: System) -> None:
-        self._system, self._basis = system, Basis(system)
+        self._system, self._qr = system, UpdatingQR(system)
         self._tiny = _NEGLIGIBLE * system.target_norm
         self._candidates = Candidates(system, self._tiny)
-        # For each member of the basis: its weight, its sign, and sign × penalty.
+        # For each member of the qr: its coefficient, its sign, and sign × penalty.
         self._active = np.zeros((3, system.max_rank))
         self._tried: set[tuple[int, bytes]] = set()
         self.mu = largest_lam(system) / 2
         self.lams: list[float] = []
         self.members: list[Ints] = []
-        self.weights: list[Floats] = []
+        self.scaled_coefs: list[Floats] = []
         self._record()
 
     def _record(self) -> None:
         self.lams.append(2 * self.mu)
-        self.members.append(self._basis.members.copy())
-        self.weights.append(self._active[0, : self._basis.size].copy())
+        self.members.append(self._qr.members.copy())
+        self.scaled_coefs.append(self._active[0, : self._qr.size].copy())
 
     def step(self) -> None:
         """Go to the next knot, which is at the same λ when columns tie, or as far as is safe."""
-        basis, candidates, mu, size = self._basis, self._candidates, self.mu, self._basis.size
+        qr, candidates, mu, size = self._qr, self._candidates, self.mu, self._qr.size
         w, signs = self._active[0, :size], self._active[1, :size]
         # As μ falls by 1, w grows by `direction`, the fit by `move`, and products fall by `rates`.
-        turned = basis.solve(self._active[2, :size], True)
-        direction, move = basis.solve(turned), basis.q.dot(turned)
-        fall, leaving = candidates.safe_fall(mu, move, basis.members), -1
+        turned = qr.solve(self._active[2, :size], True)
+        direction, move = qr.solve(turned), qr.q.dot(turned)
+        fall, leaving = candidates.safe_fall(mu, move, qr.members), -1
         rates = move @ candidates.columns
 
         crossing = ((w + mu * direction) * signs < -self._tiny).nonzero()[0]
         if len(crossing):
             falls = -w[crossing] / direction[crossing]
-            first = np.lexsort((basis.members[crossing], falls))[0]
+            first = np.lexsort((qr.members[crossing], falls))[0]
             if falls[first] <= fall:
                 fall, leaving = float(falls[first]), int(crossing[first])
 
-        entry = None if basis.full else self._enter(rates, fall, leaving)
+        entry = None if qr.full else self._enter(rates, fall, leaving)
         if entry is not None:
             fall, leaving = mu - entry, -1
         self.mu = mu - fall if entry is None else entry
@@ -149,12 +149,12 @@ class _Walk:
         w += fall * direction
         w[w * signs <= self._tiny] = 0
         if leaving >= 0:
-            candidates.release(basis.members[leaving])
-            basis.remove(leaving)
+            candidates.release(qr.members[leaving])
+            qr.remove(leaving)
             self._active[:, leaving : size - 1] = self._active[:, leaving + 1 : size]
         if self.mu < mu * _TIED:
             self._tried.clear()
-        bends = basis.size != size or self.mu == 0
+        bends = qr.size != size or self.mu == 0
         if bends and (fall > 0 or self.lams[-1] > 2 * self.mu):
             self._record()
 
@@ -163,12 +163,12 @@ class _Walk:
 
         Ties go to the lowest column, leaving or entering, a rule under which they cannot cycle.
         """
-        basis, candidates, mu = self._basis, self._candidates, self.mu
+        qr, candidates, mu = self._qr, self._candidates, self.mu
         at_zero = candidates.products - mu * rates
         sizes, signs = np.abs(at_zero), np.sign(at_zero)
         reached = sizes / np.maximum(candidates.penalties - signs * rates, 0)
         reached[sizes <= candidates.floors] = 0
-        rival = (fall, basis.members[leaving] if leaving >= 0 else np.inf)
+        rival = (fall, qr.members[leaving] if leaving >= 0 else np.inf)
         while (best := min(reached.item(reached.argmax()), mu)) > 0:
             place = (reached >= best * _TIED).argmax()
             column, tied = candidates.indices.item(place), best >= mu * _TIED
@@ -176,29 +176,29 @@ class _Walk:
             if (mu - best, column) > rival:
                 break
             # Rounding could still bring a tie round again; a second try is refused.
-            attempt = (column, np.sort(basis.members).tobytes() if tied else b"")
-            if attempt not in self._tried and basis.add(column):
+            attempt = (column, np.sort(qr.members).tobytes() if tied else b"")
+            if attempt not in self._tried and qr.add(column):
                 if tied:
                     self._tried.add(attempt)
                 sign, candidates.floors[place] = signs.item(place), np.inf
-                self._active[:, basis.size - 1] = 0, sign, sign * candidates.penalties.item(place)
+                self._active[:, qr.size - 1] = 0, sign, sign * candidates.penalties.item(place)
                 return best
             reached[place] = 0
         return None
 
     def finish(self) -> None:
         """Solve λ = 0 by QR, which resolves collinear columns that products no longer can."""
-        basis, target, unused = self._basis, self._system.target, self._system.live.copy()
-        unused[basis.members] = False
-        residual = target - basis.q @ (target @ basis.q)
+        qr, target, unused = self._qr, self._system.target, self._system.live.copy()
+        unused[qr.members] = False
+        residual = target - qr.q @ (target @ qr.q)
         for column in steps(unused.nonzero()[0].tolist()):
-            if basis.full or residual @ residual <= self._tiny**2:
+            if qr.full or residual @ residual <= self._tiny**2:
                 break
-            if basis.add(column):
-                gain = residual @ basis.q[:, -1]
+            if qr.add(column):
+                gain = residual @ qr.q[:, -1]
                 if abs(gain) > self._tiny:
-                    residual -= gain * basis.q[:, -1]
+                    residual -= gain * qr.q[:, -1]
                 else:
-                    basis.remove(basis.size - 1)
-        self._active[0, : basis.size] = basis.solve(target @ basis.q)
+                    qr.remove(qr.size - 1)
+        self._active[0, : qr.size] = qr.solve(target @ qr.q)
         self._record()

@@ -5,22 +5,13 @@ from math import sqrt
 import numpy as np
 from scipy.linalg import lapack, qr_delete
 
-from linreg.solvers.system import System
-from linreg.support.arrays import Floats
-
-# However ill-conditioned the others are, a column this far from their span is a column of its own.
-_CLEARLY_APART = 1e-5
-
-
-def redundant(distance: Floats | float, noise: Floats | float, inherited: Floats | float) -> Floats:
-    """Whether a unit column's distance from the span of others is only rounding error.
-
-    `noise` is its own error, and `inherited` that of the combination of the others nearest to it.
-    """
-    return np.asarray(distance <= noise + np.minimum(inherited, _CLEARLY_APART))
+from linreg.solvers.linear.system import System
+from linreg.solvers.rank import redundant
+from linreg.support.arrays import Floats, Ints
+from linreg.support.progress import steps
 
 
-class Basis:
+class UpdatingQR:
     """columns[:, members] = QT, with Q orthonormal and T upper triangular."""
 
     def __init__(self, system: System) -> None:
@@ -56,7 +47,7 @@ class Basis:
             along += again
             distance = sqrt(column.dot(column))
             noise = self._noise[member]
-            if distance <= noise + _CLEARLY_APART:
+            if redundant(distance, noise, np.inf):  # in doubt, so find what it inherits
                 inherited = np.abs(self.solve(along)) @ self._noise[self.members]
                 if redundant(distance, noise, inherited):
                     return False
@@ -78,3 +69,11 @@ class Basis:
             self._t[: size - 1, : size - 1] = t[: size - 1]
             self._members[position : size - 1] = self._members[position + 1 : size]
         self._resize(size - 1)
+
+
+def independent_columns(system: System) -> Ints:
+    """The columns that the ones before them do not determine."""
+    qr = UpdatingQR(system)
+    for column in steps(np.flatnonzero(system.live).tolist()):
+        qr.add(column)
+    return qr.members

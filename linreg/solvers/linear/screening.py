@@ -6,7 +6,7 @@ one with a margin of `radius` to spare can be ignored until z has moved that far
 
 import numpy as np
 
-from linreg.solvers.system import System
+from linreg.solvers.linear.system import System
 from linreg.support.arrays import Floats, Ints
 
 # Screening pays where it keeps a small share of a large matrix.

@@ -2,9 +2,14 @@
 
 import numpy as np
 
-from linreg.solvers.local_careful import CELLS, centred_columns, negligible_weight, smoother_rows
-from linreg.solvers.local_distances import Distances
-from linreg.solvers.local_sample import Sample, decay_rates
+from linreg.solvers.local.distances import Distances
+from linreg.solvers.local.elimination import (
+    CELLS,
+    centred_columns,
+    negligible_weight,
+    smoother_rows,
+)
+from linreg.solvers.local.sample import Sample, decay_rates
 from linreg.support.arrays import Floats
 from linreg.support.blocks import row_blocks
 

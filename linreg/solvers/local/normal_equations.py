@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from linreg.solvers.local_distances import Distances
-from linreg.solvers.local_products import KEPT_CELLS, Products
-from linreg.solvers.local_sample import RELIANCE, VALUE, VARIANCE, Sample
+from linreg.solvers.local.distances import Distances
+from linreg.solvers.local.products import KEPT_CELLS, Products
+from linreg.solvers.local.sample import LEVERAGE, VALUE, VARIANCE, Sample
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import CACHE_CELLS, row_blocks
 from linreg.support.progress import steps
@@ -21,12 +21,12 @@ _SIDE = 320
 _SMALL_PRODUCT = 10**6
 _RIDGE = 1e-14  # of the total weight: above the rounding error of the sums
 _VALUE_ERROR = 1e-9  # of y's standard deviation; the bound is pessimistic
-_SPREAD_ERROR = 1e-7  # of the reliance and the variance
+_SPREAD_ERROR = 1e-7  # of the leverage and the variance
 _TO_BITS = -1 / np.log(2)  # from a decay rate to a power of 2, which is quicker than exp
 _LIGHTEST = -216.0  # lighter weights vanish under the ridge, and would be slow denormals
 
 
-class Moments:
+class NormalEquations:
     """Weighted sums of the training rows' products, and the fits that they give."""
 
     def __init__(self, sample: Sample) -> None:
@@ -138,12 +138,12 @@ class Moments:
         trusted = error <= _VALUE_ERROR * (self._y_scale + np.abs(value))
         found = np.empty((fields, *value.shape))
         found[VALUE] = value + self._products.y_centre
-        if fields > RELIANCE:
-            found[RELIANCE] = np.vecdot(targets, dual) + ridge * dual_norm
+        if fields > LEVERAGE:
+            found[LEVERAGE] = np.vecdot(targets, dual) + ridge * dual_norm
         if fields > VARIANCE:
             of_squares = self._products.equations(sums[1])[..., :-1]
             found[VARIANCE] = np.vecdot(dual, np.matvec(of_squares, dual))
-        trusted &= (ridge * dual_norm <= _SPREAD_ERROR * found[RELIANCE:]).all(axis=0)
+        trusted &= (ridge * dual_norm <= _SPREAD_ERROR * found[LEVERAGE:]).all(axis=0)
         found[:, ~trusted] = np.nan
         return found
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linreg.solvers import local_panels, local_running_sums
-from linreg.solvers.local_line import Line, run_starts, sort
-from linreg.solvers.local_sample import RELIANCE, VALUE, Sample, decay_rates
-from linreg.solvers.local_windows import Windows
+from linreg.solvers.local import interpolation, running_sums
+from linreg.solvers.local.sample import LEVERAGE, VALUE, Sample, decay_rates
+from linreg.solvers.local.sorted_rows import SortedRows, run_starts, sort
+from linreg.solvers.local.windows import Windows
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 
@@ -17,7 +17,7 @@ _HIGH_LEVERAGE = 0.99
 
 class OneFeature:
     def __init__(self, sample: Sample) -> None:
-        self.sample, self.line = sample, Line.of(sample)
+        self.sample, self.line = sample, SortedRows.of(sample)
         self._column = sample.measured[0]
         self._power = 2 if sample.gaussian else 1
 
@@ -31,9 +31,9 @@ class OneFeature:
         for places, distinct, repeats in batches:
             found = np.empty((fields, len(ks), len(distinct)))
             if self.sample.gaussian:
-                local_panels.fill(found, windows, distinct, rates)
+                interpolation.fill(found, windows, distinct, rates)
             else:
-                local_running_sums.fill(found, self.line, distinct, rates)
+                running_sums.fill(found, self.line, distinct, rates)
             for row in np.ndindex(fields, len(ks)):
                 out[row][places] = found[row].take(repeats)
         return out
@@ -55,11 +55,11 @@ class OneFeature:
         return ((places, *_distinct(x[places])) for places in blocks)
 
     def leave_one_out(self, rows: Ints, ks: Floats, found: Floats) -> Floats:
-        """(ks, rows), given the value and the reliance at those rows."""
+        """(ks, rows), given the value and the leverage at those rows."""
         y = self.sample.y[rows]
         out = np.empty((len(ks), len(rows)))
-        hard = found[RELIANCE] > _HIGH_LEVERAGE
-        for loo, fitted, leverage in zip(out, found[VALUE], found[RELIANCE], strict=True):
+        hard = found[LEVERAGE] > _HIGH_LEVERAGE
+        for loo, fitted, leverage in zip(out, found[VALUE], found[LEVERAGE], strict=True):
             np.subtract(y, (y - fitted) / (1 - leverage.clip(0.0, _HIGH_LEVERAGE)), out=loo)
         # Tied rows share a leverage of at most 1, so each of these is alone at its x.
         alone = np.flatnonzero(hard.any(axis=0))
@@ -79,7 +79,7 @@ class OneFeature:
                 loo[alone[some]] = windows.solve(near[some], rates, 1, skip_own=True)[VALUE]
         else:
             exact = np.empty((1, len(ks), len(alone)))
-            local_running_sums.fill(exact, self.line, x, self._rates(ks), skip_own=True)
+            running_sums.fill(exact, self.line, x, self._rates(ks), skip_own=True)
             out[:, alone] = exact[VALUE]
         return out
 

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import linalg
 
 from linreg.errors import LinregError
-from linreg.solvers.system import Lines, System
+from linreg.solvers.linear.system import Lines, System
+from linreg.solvers.rank import redundant
 from linreg.support.arrays import Floats
 from linreg.support.results import lazy
 
@@ -57,7 +58,7 @@ class Spectrum:
         # Rank is judged on unit columns, so that a column on a small scale is not taken for noise.
         right, s, left = linalg.svd(system.columns.T, full_matrices=False, check_finite=False)
         noise = np.sqrt(np.einsum("ji,ji,j->i", right, right, system.noise**2))
-        real = np.flatnonzero(s > np.maximum(noise, 2e-15 * s.max(initial=0)))[: system.max_rank]
+        real = np.flatnonzero(~redundant(s, noise, 2e-15 * s.max(initial=0)))[: system.max_rank]
         left, s, right = left[real].T, s[real], right[:, real]
         right[~system.live] = 0
         if self._spread < 1 + 1e-14 or not len(s):
@@ -99,6 +100,22 @@ class Spectrum:
         penalised = self._from_dual(coordinates) if dual else coordinates @ self.right.T
         penalised *= self._sizes
         return self.system.lines(penalised)
+
+    def smoother(
+        self, matrix: Floats, queries: Floats, lams: Floats, *, weights: Floats | None = None
+    ) -> Floats:
+        """(lams, queries, n): times any y at the training rows `matrix`, the fit's predictions."""
+        system, order = self.system, np.argsort(-self.s)
+        w = np.ones(len(matrix)) if weights is None else weights
+        to_components = (self.right * self._sizes[:, None])[:, order]
+        # U is ZV/s, but dividing would magnify rounding error. QR, largest s first, does not.
+        constant = np.ones((len(matrix), int(system.intercept)))
+        components = np.hstack([constant, system.scaled(matrix) @ to_components])
+        q, r = np.linalg.qr(components * np.sqrt(w)[:, None])
+        left = (q * np.sign(r.diagonal()))[:, int(system.intercept) :]
+        gains = (self.shares(lams)[0] / self.s)[:, None, order]
+        slopes = (system.scaled(queries) @ to_components * gains) @ (left.T * np.sqrt(w))
+        return slopes + system.intercept * w / system.total_weight
 
     def default_lams(self) -> Floats:
         """100 values, from where λ changes nothing to where it leaves nothing."""

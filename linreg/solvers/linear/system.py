@@ -1,16 +1,15 @@
 """The one preprocessing step of the linear methods, and the way back to original units."""
 
 from dataclasses import dataclass
+from math import isclose
 
 import numpy as np
 
-from linreg.solvers.roots import choose_origin, root_of
+from linreg.solvers.r_factor import choose_origin, r_factor_of
+from linreg.solvers.rank import column_noise
 from linreg.support.arrays import Floats
 from linreg.support.blocks import row_blocks
 from linreg.support.scores import ROUNDING
-
-# The relative error of a number saved with 15 digits, with room for the solver's own rounding.
-_DATA_ERROR = 16 * ROUNDING
 
 
 @dataclass(frozen=True)
@@ -33,10 +32,12 @@ class Lines:
         out += self.levels[:, None]
         return out
 
-    def rss(self, root: Floats, origin: Floats) -> Floats:
-        """Each fit's sum of squared errors on the rows behind a root."""
+    def rss(self, r_factor: Floats, origin: Floats) -> Floats:
+        """Each fit's sum of squared errors on the rows behind an R factor, weighted as they are."""
         levels = self.levels - origin[-1] + self.coefs @ (origin[:-1] - self.origin)
-        errors = self.coefs @ root[:, 1:-1].T + levels[:, None] * root[:, 0] - root[:, -1]
+        errors = (
+            self.coefs @ r_factor[:, 1:-1].T + levels[:, None] * r_factor[:, 0] - r_factor[:, -1]
+        )
         return np.vecdot(errors, errors)
 
 
@@ -44,25 +45,28 @@ class System:
     """RSS as ‖target − columns·w‖², with unit-norm columns, centred if there is an intercept.
 
     w is coef × `norms`, and w × `penalties` is the coefficient on the penalised scale. A column
-    that carries nothing is exactly zero and not `live`. The root is overwritten.
+    that carries nothing is exactly zero and not `live`. The R factor of the n rows is overwritten.
     """
 
     def __init__(
-        self, root: Floats, origin: Floats, n: int, *, intercept: bool, standardize: bool = True
+        self, r_factor: Floats, origin: Floats, n: int, *, intercept: bool, standardize: bool = True
     ) -> None:
-        ones, data = root[:, 0], root[:, 1:]
-        shift = ones @ data / n
+        ones, data = r_factor[:, 0], r_factor[:, 1:]
+        total = float(ones @ ones)
+        # Where the weights sum to n, as without any, the exact count gives a better mean.
+        self.total_weight = total = n if isclose(total, n, rel_tol=1e-14) else total
+        shift = ones @ data / total
         _add_outer(data, ones, -shift)
         lengths = _column_norms(data)
         # Centring leaves an error in proportion to the shift, which must not pass for spread.
         error = 200 * ROUNDING * np.abs(shift)
         mean = origin + shift
         mean[np.abs(mean) <= error] = 0
-        constant = lengths / n**0.5 <= ROUNDING * np.abs(mean) + error
+        constant = lengths / total**0.5 <= ROUNDING * np.abs(mean) + error
         data[:, constant] = 0
         lengths[constant] = 0
-        sd = lengths / n**0.5
-        raw_lengths = np.hypot(lengths, n**0.5 * mean)
+        sd = lengths / total**0.5
+        raw_lengths = np.hypot(lengths, total**0.5 * mean)
         if not intercept:
             _add_outer(data, ones, mean)
             lengths = raw_lengths
@@ -77,19 +81,25 @@ class System:
         self.columns, self.target = data[:, :-1], data[:, -1].copy()
         self.columns /= self.norms
         self.target_norm = float(lengths[-1])
-        self.noise = np.minimum(_DATA_ERROR * raw_lengths[:-1] / self.norms, 0.01)
+        self.noise = column_noise(raw_lengths[:-1] / self.norms)
         # Without an intercept a constant column is a real term, measured by its size.
         scales = np.where(constant[:-1], np.abs(self.mean), self.sd) if standardize else 1
         self.penalties = np.where(self.live, scales / self.norms, 1)
 
     @classmethod
     def of(
-        cls, matrix: Floats, y: Floats, *, intercept: bool, standardize: bool = True
+        cls,
+        matrix: Floats,
+        y: Floats,
+        *,
+        intercept: bool,
+        standardize: bool = True,
+        weights: Floats | None = None,
     ) -> "System":
         """The system of all the rows."""
         origin = choose_origin(matrix, y)
-        root = root_of(matrix, y, origin)
-        return cls(root, origin, len(y), intercept=intercept, standardize=standardize)
+        r_factor = r_factor_of(matrix, y, origin, weights=weights)
+        return cls(r_factor, origin, len(y), intercept=intercept, standardize=standardize)
 
     def scaled(self, matrix: Floats) -> Floats:
         """Rows in the units of `columns`."""
@@ -103,15 +113,15 @@ class System:
         """y in the units of `target`."""
         return y - self.origin[-1] - self.shift[-1]
 
-    def lines(self, weights: Floats) -> Lines:
+    def lines(self, scaled_coefs: Floats) -> Lines:
         """The fits in original units, given a row of w for each."""
-        coefs = weights / self.norms
+        coefs = scaled_coefs / self.norms
         levels = self.origin[-1] + (self.shift[-1] - coefs @ self.shift[:-1])
         return Lines(self.origin[:-1], levels, coefs)
 
 
 def _add_outer(data: Floats, column: Floats, row: Floats) -> None:
-    if not column[1:].any():  # a triangular root
+    if not column[1:].any():  # a triangular factor
         data[0] += column[0] * row
     elif (column == 1).all():
         data += row

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from linreg.errors import LinregError
-from linreg.solvers import local_binned, local_careful, local_distances
-from linreg.solvers.local_moments import Moments
-from linreg.solvers.local_one_feature import OneFeature
-from linreg.solvers.local_sample import RELIANCE, VALUE, Sample, decay_rates, prepare
-from linreg.solvers.roots import take_rows
+from linreg.solvers.local import binned, distances, elimination, equivalent_kernel
+from linreg.solvers.local.normal_equations import NormalEquations
+from linreg.solvers.local.one_feature import OneFeature
+from linreg.solvers.local.sample import LEVERAGE, VALUE, Sample, decay_rates, prepare
+from linreg.solvers.r_factor import take_rows
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.progress import steps
 from linreg.support.results import lazy
@@ -34,8 +34,17 @@ class Smoother:
 
     @classmethod
     def of(
-        cls, x: Floats, y: Floats, kernel: str, standardize: bool | None, intercept: bool
+        cls,
+        x: Floats,
+        y: Floats,
+        kernel: str,
+        standardize: bool | None,
+        intercept: bool,
+        *,
+        weights: Floats | None = None,
     ) -> "Smoother":
+        if weights is not None:
+            raise NotImplementedError("LWLR does not take row weights yet.")
         return cls(prepare(x, y, kernel, standardize, intercept), kernel, standardize, intercept)
 
     def refit(self, rows: Bools) -> "Smoother":
@@ -44,8 +53,8 @@ class Smoother:
         return self.of(x, y, self.kernel, self.standardize, self.intercept)
 
     @lazy
-    def _moments(self) -> Moments:
-        return Moments(self.sample)
+    def _moments(self) -> NormalEquations:
+        return NormalEquations(self.sample)
 
     @lazy
     def _sorted(self) -> OneFeature:
@@ -55,19 +64,19 @@ class Smoother:
         return self.sample.one_feature and queries * len(self.sample.y) > FEW_PAIRS
 
     def estimate(self, queries: Floats, ks: Floats, fields: int = 1) -> Floats:
-        """(fields, ks, queries): see `local_sample` for the fields."""
+        """(fields, ks, queries): see `sample` for the fields."""
         sample = self.sample
         if not self._sorts(len(queries)):
             return self._by_moments(queries, ks, fields)
         one_curve = fields == len(ks) == 1 and len(sample.y) > ROWS_PER_QUERY * len(queries)
         if one_curve and sample.gaussian and sample.intercept:
-            values = local_binned.curve(sample, queries, ks[0])
+            values = binned.curve(sample, queries, ks[0])
             if not np.isnan(values).any():
                 return values[None, None]
         return self._sorted.estimate(queries, ks, fields)
 
     def at_rows(self, rows: Ints | slice, ks: Floats, fields: int) -> Floats:
-        """`estimate` at training rows, where the reliance is the leverage."""
+        """`estimate` at training rows, where the leverage is the leverage."""
         queries = self.sample.x[rows]
         if self._sorts(len(queries)):
             return self._sorted.estimate(queries, ks, fields)
@@ -88,7 +97,7 @@ class Smoother:
             out = self._moments.at_every_row(rates[0], fields)
         else:
             out = self._moments.estimate(queries, rates, fields, left_out, at_rows)
-        local_careful.fill_in(out, self.sample, queries, rates, left_out)
+        elimination.fill_in(out, self.sample, queries, rates, left_out)
         return out
 
     def evaluate(self, queries: Floats, ks: Floats) -> tuple[Floats, Bools]:
@@ -97,14 +106,22 @@ class Smoother:
         if self._sorts(len(queries)):
             nearest, second = self._sorted.two_nearest(queries)
         else:
-            nearest, second = local_distances.two_nearest(self.sample, queries)
+            nearest, second = distances.two_nearest(self.sample, queries)
         in_company = second - nearest <= -np.log(LEAST_WEIGHT) / decay_rates(ks)[:, None]
-        return found[VALUE], in_company & (found[RELIANCE] <= 1 / LEAST_WEIGHT)
+        return found[VALUE], in_company & (found[LEVERAGE] <= 1 / LEAST_WEIGHT)
+
+    def matrix(self, queries: Floats, k: float) -> Floats:
+        """The (queries, n) smoother matrix, whose product with y is the predictions."""
+        return equivalent_kernel.smoother_matrix(self.sample, queries, k)
+
+    def lines(self, queries: Floats, k: float) -> tuple[Floats, Floats, Floats]:
+        """For each query: the kernel weights, the slope on every column, and the prediction."""
+        return equivalent_kernel.lines(self.sample, queries, k)
 
     def leave_one_out(self, rows: Ints, ks: Floats, full_fit: Callable[[], Floats]) -> Floats:
         """(ks, rows): each row's prediction from all the others.
 
-        `full_fit` gives the value and the reliance at those rows, if the route can use them.
+        `full_fit` gives the value and the leverage at those rows, if the route can use them.
         """
         x = self.sample.x
         if len(x) < 2:

@@ -1,0 +1,1 @@
+"""Least squares, ridge and LASSO: one line for all the rows."""

@@ -1,0 +1,1 @@
+"""Locally weighted linear regression (LWLR): a line for each query."""
