@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import streamlit as st
+
 from linreg.figures.charts.views import explore_scene
 from linreg.ui.controls.models import (
     choose_feature,
@@ -12,15 +14,19 @@ from linreg.ui.controls.models import (
     toolbar,
 )
 from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.hosting import plotly_script, server
 from linreg.ui.views.page import page
 from linreg.ui.views.takeaway import takeaway
 
-with page("Explore", "Pick a method, drag the slider, and watch the fit change."):
-    workspace = choose_data()
-    with toolbar():
-        choice = choose_model(workspace, choose_method_for(workspace))
-        feature = choose_feature(workspace)
-    value = choice.show("explore", feature, partial(explore_scene, choice.model))
-    show_unsampled(choice, value)
-    show_objective(choice.model.method)
-    takeaway(choice, value)
+if __name__ != "__main__":  # Streamlit imports this file once to start, then runs it as a page
+    app = st.App(__file__, routes=[plotly_script.ROUTE], lifespan=server.lifespan)
+else:
+    with page("Explore", "Pick a method, drag the slider, and watch the fit change."):
+        workspace = choose_data()
+        with toolbar():
+            choice = choose_model(workspace, choose_method_for(workspace))
+            feature = choose_feature(workspace)
+        value = choice.show("explore", feature, partial(explore_scene, choice.model))
+        show_unsampled(choice, value)
+        show_objective(choice.model.method)
+        takeaway(choice, value)

@@ -46,7 +46,7 @@ def test_a_wildcard_host_is_passed_on_and_announced_without_asking_outside(monke
     monkeypatch.setattr("streamlit.web.cli.main", lambda command, **_: commands.append(command))
     monkeypatch.setattr(net_util, "_make_blocking_http_get", lambda url, **_: asked.append(url))
     monkeypatch.setattr(streamlit_server, "_own_address", lambda: "192.0.2.7")
-    monkeypatch.setattr("linreg.ui.hosting.warm_up.warm_up", lambda: None)
+    monkeypatch.setattr(streamlit_server, "extra_jobs", [])
     launcher.main()
     assert commands[0][2:] == ["--server.address=0.0.0.0", "--server.port=9000"]
 

@@ -14,7 +14,7 @@ from websockets import InvalidStatus
 import linreg
 from benchmarks.socket_visitor import SocketVisitor
 from linreg.figures.engine.payload import PLOTLY_JS
-from tests.browser.driver import serve
+from tests.browser.driver import ROOT, serve
 from tests.hosting.servers import STREAMLIT_RUN, soon, table, watched
 
 STRANGE_ORIGIN = "http://elsewhere.invalid"
@@ -45,11 +45,11 @@ def shown(visitor):
 
 
 def test_it_listens_on_loopback_and_calls_nobody(server, visit):
+    with pytest.raises(InvalidStatus):  # before any page has run
+        SocketVisitor(server.url, origin=STRANGE_ORIGIN)
     visitor = visit()
     for link in visitor.elements("page_link"):
         assert visitor.go(link.label).failures() == []
-    with pytest.raises(InvalidStatus):
-        SocketVisitor(server.url, origin=STRANGE_ORIGIN)
     assert not visitor.session.config.gather_usage_stats
     assert set(server.did("bound")) == {"127.0.0.1"}
     assert server.did("called") == []
@@ -142,10 +142,24 @@ def test_uploads_are_freed_when_replaced_and_after_the_last_visitor_leaves(tmp_p
         assert soon(lambda: not server.holders_of("second_secret"))
 
 
-def test_a_failure_outside_the_page_frame_shows_no_detail(tmp_path):
-    (tmp_path / "broken.py").write_text("raise KeyError('a detail')")
+@pytest.mark.parametrize(
+    ("first", "env"),
+    [
+        ("", {}),
+        (
+            "from linreg.ui.hosting.server import attend; attend('')",
+            {"STREAMLIT_CLIENT_SHOW_ERROR_DETAILS": "false", "PYTHONPATH": str(ROOT)},
+        ),
+    ],
+    ids=["as shipped", "with Community Cloud's override"],
+)
+def test_a_failure_outside_the_page_frame_shows_no_detail(tmp_path, first, env):
+    (tmp_path / "broken.py").write_text(f"{first}\nraise KeyError('a detail')")
     with (
-        serve(sys.executable, "-m", "streamlit", "run", tmp_path / "broken.py") as (url, _),
+        serve(sys.executable, "-m", *STREAMLIT_RUN[:2], tmp_path / "broken.py", env=env) as (
+            url,
+            _,
+        ),
         closing(SocketVisitor(url)) as visitor,
     ):
         (failure,) = visitor.open().elements("exception")

@@ -1,7 +1,6 @@
 """The `linreg-explorer` command."""
 
 import argparse
-import gc
 import os
 from pathlib import Path
 
@@ -36,13 +35,12 @@ def main() -> None:
     # Imported late, so that --help and a refusal come at once.
     from streamlit.web.cli import main as streamlit
 
-    from linreg.ui.hosting.server import protect
+    from linreg.ui.hosting import server
     from linreg.ui.hosting.warm_up import warm_up
 
-    protect()
+    server.protect()
     if arguments.host:
-        warm_up()
-    gc.freeze()  # or every full collection would halt the server to walk the imported modules
+        server.extra_jobs.append(warm_up)
     streamlit(["run", str(APP_FOLDER / "streamlit_app.py"), *options], prog_name="streamlit")
 
 

@@ -1,7 +1,7 @@
 """Sets right what Streamlit's server does that a host cannot configure.
 
 It reaches into Streamlit's internals, which is why requirements.txt holds Streamlit to one minor
-version. tests/hosting shows each change at work.
+version. Each patch fails at start if its target is gone, and tests/hosting shows each at work.
 """
 
 import asyncio
@@ -10,42 +10,67 @@ import gc
 import platform
 import sys
 import time
-from collections.abc import Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
 from functools import cache
+from operator import attrgetter
 
 import pyarrow
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before it can be limited)
 import streamlit as st
 from starlette.formparsers import MultiPartParser
-from streamlit import config, net_util
+from streamlit import cli_util, config, net_util
 from streamlit.runtime import Runtime, media_file_manager, memory_media_file_storage
 from streamlit.runtime.app_session import AppSession
+from streamlit.runtime.media_file_manager import MediaFileMetadata
 from streamlit.runtime.media_file_storage import MediaFileKind
 from streamlit.runtime.state import SessionState
+from streamlit.web.server import server_util
 from threadpoolctl import ThreadpoolController
 
 from linreg.support.limits import limits
 from linreg.ui.hosting import cache as caches
-from linreg.ui.hosting import plotly_script
 from linreg.ui.hosting.run import session_id
 
 _M_ARENA_MAX = -8  # from malloc.h
 _WEIGHING_SECONDS = 10
 _own_address = net_util.get_internal_ip
+extra_jobs: list[Callable[[Runtime], Coroutine[None, None, None]]] = []  # begun with the server
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    """Entered before the first request, on the only thread that may touch sessions."""
+    protect()
+    runtime = Runtime.instance()
+    # What the tidying uses later is looked up now, so that a renamed part stops the start.
+    attrgetter("list_sessions", "_session_storage._cache.expire")(runtime._session_mgr)
+    attrgetter("media_file_mgr.remove_orphaned_files", "uploaded_file_mgr.remove_session_files")(
+        runtime
+    )
+    attrgetter("shutdown", "session_state")(AppSession)
+    tasks = [asyncio.create_task(job(runtime)) for job in (_tidy, *extra_jobs)]
+    for task in tasks:
+        task.add_done_callback(lambda task: task.cancelled() or task.result())  # logs a failure
+    gc.freeze()  # or every full collection would halt the server to walk the imported modules
+    if not config.get_option("server.headless"):  # Streamlit opens no browser for an st.App
+        host = server_util.get_display_address(config.get_option("server.address") or "localhost")
+        cli_util.open_browser(server_util.get_url(host))
+    yield
 
 
 @cache
 def protect() -> None:
-    """The launcher calls this before the server starts; `streamlit run`, on the first page."""
+    """The launcher calls this early, as Streamlit announces its address before `lifespan`."""
     # A websocket from a strange origin, or a wildcard address, would have it ask Amazon for its IP.
-    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
-    net_util.get_internal_ip = _address_for_the_class
+    _patch(net_util, "get_external_ip", lambda: None)
+    _patch(net_util, "get_internal_ip", _address_for_the_class)
     # An upload over 1 MB would pass through a temporary file.
-    MultiPartParser.spool_max_size = sys.maxsize
+    _patch(MultiPartParser, "spool_max_size", sys.maxsize)
     # Downloads over 1 MB would be told apart by a sample, and one visitor get another's file.
-    memory_media_file_storage._PARTIAL_HASH_THRESHOLD = sys.maxsize  # type: ignore[misc]
-    media_file_manager.MediaFileMetadata = _Download  # type: ignore[assignment, misc]
-    plotly_script.compress_once()
+    _patch(memory_media_file_storage, "_PARTIAL_HASH_THRESHOLD", sys.maxsize)
+    attrgetter("is_marked_for_delete")(MediaFileMetadata)  # which _Download overrides
+    _patch(media_file_manager, "MediaFileMetadata", _Download)
     # A heavy fit leaves half the cores to the others.
     for library in ThreadpoolController().select(user_api="blas").lib_controllers:
         library.set_num_threads(max(library.num_threads // 2, 1))
@@ -55,24 +80,24 @@ def protect() -> None:
 
 
 def attend(page: str) -> None:
-    """Call at the start of every run."""
-    protect()
+    """Call at the start of every run. It sets options, which a changed config file resets."""
     if config.get_option("server.maxUploadSize") > limits().megabytes:
         config.set_option("server.maxUploadSize", limits().megabytes)
+    # Community Cloud forces the old value false, which hides the message but shows the traceback.
+    if str(st.get_option("client.showErrorDetails")).lower() == "false":
+        st.set_option("client.showErrorDetails", "none")
     runtime = Runtime.instance()
     if type(runtime) is not Runtime:  # AppTest has no server
         return
-    _start_tidying(runtime)
     # A page switch empties the uploaders, yet Streamlit keeps their files.
     if st.session_state.setdefault("page", page) != page:
         st.session_state["page"] = page
         runtime.uploaded_file_mgr.remove_session_files(session_id())
 
 
-def on_event_loop(work: Coroutine[None, None, None]) -> None:
-    """Start work on the only thread that may touch sessions."""
-    task = asyncio.run_coroutine_threadsafe(work, Runtime.instance()._get_async_objs().eventloop)
-    task.add_done_callback(lambda task: task.cancelled() or task.result())  # logs a failure
+def _patch(owner: object, name: str, value: object) -> None:
+    getattr(owner, name)  # assigning to a name that is gone would succeed, and protect nothing
+    setattr(owner, name, value)
 
 
 def _address_for_the_class() -> str | None:
@@ -85,7 +110,7 @@ def _grace() -> float:
     return config.get_option("server.disconnectedSessionTTL")
 
 
-class _Download(media_file_manager.MediaFileMetadata):
+class _Download(MediaFileMetadata):
     """Kept for a time. Streamlit keeps it for two runs by anyone, which in a class is no time."""
 
     def __init__(self, kind: MediaFileKind) -> None:
@@ -95,11 +120,6 @@ class _Download(media_file_manager.MediaFileMetadata):
     @property
     def is_marked_for_delete(self) -> bool:
         return time.monotonic() - self._made > _grace() / 4
-
-
-@cache
-def _start_tidying(runtime: Runtime) -> None:
-    on_event_loop(_tidy(runtime))
 
 
 async def _tidy(runtime: Runtime) -> None:
