@@ -1,18 +1,13 @@
 """The app behind the shipped nginx file, and inside another site's iframe."""
 
-import os
 import re
-import shutil
-import subprocess
-import time
-from contextlib import ExitStack, contextmanager, suppress
-from socket import create_connection
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import ROOT, free_port, serve
-from tests.hosting.servers import LAUNCHER, table
+from tests.browser.driver import serve
+from tests.hosting.servers import LAUNCHER, nginx, table
 
 SUB_PATH = {"STREAMLIT_SERVER_BASE_URL_PATH": "linreg"}
 IN_IFRAME = {
@@ -23,34 +18,6 @@ IN_IFRAME = {
 
 def replica(**env):
     return serve(*LAUNCHER, env=SUB_PATH | env, base="/linreg")
-
-
-@contextmanager
-def nginx(folder, replica_ports):
-    program = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
-    if not program and not os.environ.get("CI"):
-        pytest.skip("nginx is not installed")
-    port = free_port()
-    ports = dict(zip(("8501", "8502"), replica_ports, strict=True)) | {"80": f"127.0.0.1:{port}"}
-    shipped = (ROOT / "deploy/nginx.conf").read_text()
-    site = re.sub(r"\b(8501|8502|80)\b", lambda found: ports[found[0]], shipped)
-    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    paths = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
-    (folder / "nginx.conf").write_text(
-        "daemon off; master_process off; pid nginx.pid; error_log errors.log warn; events {}"
-        f"http {{ access_log off; {paths}\n{site} }}"
-    )
-    process = subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "errors.log"])
-    try:
-        for _ in range(100):
-            with suppress(OSError), create_connection(("127.0.0.1", port)):
-                break
-            assert process.poll() is None, (folder / "errors.log").read_text()
-            time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}/linreg"
-    finally:
-        process.terminate()
-        process.wait()
 
 
 def replica_of(visitor):

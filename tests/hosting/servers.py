@@ -1,15 +1,21 @@
 """Servers and files for the hosting tests."""
 
 import json
+import os
+import re
+import shutil
+import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from socket import create_connection
 
 import numpy as np
+import pytest
 
-from tests.browser.driver import serve
+from tests.browser.driver import ROOT, free_port, serve
 
 LAUNCHER = (sys.executable, "-c", "from linreg.ui.hosting.launcher import main; main()")
 STREAMLIT_RUN = ("streamlit", "run", "streamlit_app.py")
@@ -49,6 +55,35 @@ def watched(folder, *command, **env):
         _,
     ):
         yield Watched(url, folder)
+
+
+@contextmanager
+def nginx(folder, replica_ports, edit=str):
+    """Runs deploy/nginx.conf with its ports changed, and then whatever `edit` changes."""
+    program = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+    if not program and not os.environ.get("CI"):
+        pytest.skip("nginx is not installed")
+    port = free_port()
+    ports = dict(zip(("8501", "8502"), replica_ports, strict=True)) | {"80": f"127.0.0.1:{port}"}
+    shipped = (ROOT / "deploy/nginx.conf").read_text()
+    site = re.sub(r"\b(8501|8502|80)\b", lambda found: ports[found[0]], shipped)
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    paths = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    (folder / "nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; error_log errors.log warn; events {}"
+        f"http {{ access_log off; {paths}\n{edit(site)} }}"
+    )
+    process = subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "errors.log"])
+    try:
+        for _ in range(100):
+            with suppress(OSError), create_connection(("127.0.0.1", port)):
+                break
+            assert process.poll() is None, (folder / "errors.log").read_text()
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}/linreg"
+    finally:
+        process.terminate()
+        process.wait()
 
 
 def soon(condition):
