@@ -1,5 +1,8 @@
 """What every result shares: it cannot be changed, computes on demand, and prints well."""
 
+import codecs
+import io
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from html import escape
@@ -10,6 +13,24 @@ import pandas as pd
 
 T = TypeVar("T")
 _PRINTED_ROWS = 30
+
+
+def _escape_what_stdout_cannot_encode() -> None:
+    """Print λ as \\u03bb where the output has no such letter, as Python does on stderr.
+
+    Redirected output on Windows is cp1252. The stream is mended, not each result, because pandas
+    prints the tables, and their terms and column names may hold any letter.
+    """
+    out = sys.stdout
+    if (
+        isinstance(out, io.TextIOWrapper)
+        and out.errors in ("strict", "surrogateescape")
+        and not codecs.lookup(out.encoding).name.startswith("utf")
+    ):
+        out.reconfigure(errors="backslashreplace")
+
+
+_escape_what_stdout_cannot_encode()
 
 
 def read_only(value: T) -> T:
