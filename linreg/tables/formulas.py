@@ -9,7 +9,7 @@ from linreg.tables.values.cells import matches
 # Text that already has apostrophes gains one too, so that taking one off always restores it.
 _START, _FORMULA = r"(^|[;\r\n])", r"""('*[ \t"]*[-=+@－＝＋＠])"""
 _GUARDED = f"{_START}'{_FORMULA}"
-_SIGNED_NUMBER = r"^-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_SIGNED_NUMBER = r"^[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
 def guard(texts: pa.Array) -> pa.Array:

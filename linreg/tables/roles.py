@@ -17,6 +17,7 @@ _COUNTER_NAME = re.compile(
     r"(?i)no|nr|num|number|index|idx|row|row ?names?|obs|case|record|serial|subject|patient"
     r"|participant|sample|#|序号|unnamed: \d+|(?:row|s[lr]?|serial)[._ ]*(?:no|nr|num|number)"
 )
+_TARGET_NAME = re.compile(r"^[yY]$| Y$")
 _NO_NAME = re.compile(r"column \d+")
 _QUANTITY_NAME = re.compile(
     r"(?i)(?<![a-z])(?:[xt]|time|second|minute|hour|day|week|month|quarter|year|period|trend|age"
@@ -32,7 +33,7 @@ class Role:
 
 
 def suggest_roles(frame: pd.DataFrame) -> dict[str, Role]:
-    """A role for each column. The target is the last usable number column, or a leading y."""
+    """A role for each column. The target is a number column named y, or else the last."""
     roles: dict[str, Role] = {}
     counters = []
     for place, (name, column) in enumerate(frame.items()):
@@ -45,9 +46,8 @@ def suggest_roles(frame: pd.DataFrame) -> dict[str, Role]:
         if "number" in kinds and kinds.count("number") + kinds.count("category") > 1:
             roles[name] = Role("ignored", "numbers the rows")
     if usable := [name for name, role in roles.items() if role.kind == "number"]:
-        # A y that comes first is the response; further on it may be a coordinate.
-        leading_y = str(usable[0]).lower() == "y"
-        roles[usable[0 if leading_y else -1]] = Role("target")
+        named = [name for name in usable if _TARGET_NAME.search(str(name))]
+        roles[(named or usable)[-1]] = Role("target")
     return roles
 
 

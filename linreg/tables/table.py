@@ -5,6 +5,8 @@ from html import escape
 
 import pandas as pd
 
+from linreg.tables.notes import Question
+
 
 @dataclass(frozen=True)
 class Options:
@@ -27,14 +29,16 @@ class Table:
     sheets: tuple[str, ...]
     stray_cells: pd.DataFrame
     units: dict[str, str]  # column -> the symbol beside its numbers
+    questions: tuple[Question, ...] = ()
 
     def __repr__(self) -> str:
         preview = self.frame.head().to_string(max_cols=12, max_colwidth=30)
-        return "\n".join([self._title(), preview, *(f"- {note}" for note in self.notes)])
+        lines = [f"- {note}" for note in self.notes] + [f"? {doubt}" for doubt in self.questions]
+        return "\n".join([self._title(), preview, *lines])
 
     def _repr_html_(self) -> str:
         preview = self.frame.head().to_html(max_cols=12)
-        notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
+        notes = "".join(f"<li>{escape(str(line))}</li>" for line in self.notes + self.questions)
         return f"<p>{self._title()}</p>{preview}<ul>{notes}</ul>"
 
     def _title(self) -> str:

@@ -17,9 +17,9 @@ from linreg.tables.formats.aligned import aligned_to_tabs
 from linreg.tables.formats.grid import Grid, end_of_quotes, split_cells
 from linreg.tables.formats.source import check_shape
 from linreg.tables.notes import Notes
+from linreg.tables.reading import WHITESPACE
 from linreg.tables.values.cells import VALUES, Look, look, matches
 
-WHITESPACE = "whitespace"
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", WHITESPACE: "spaces"}
 # Each further code page on this list would cost right answers for cp1252 on short files.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gbk")

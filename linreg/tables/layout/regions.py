@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from linreg.errors import LinregError
 from linreg.support.arrays import Ints
 from linreg.support.wording import counted, listing, numbered, quoted
-from linreg.tables.formats.delimited import WHITESPACE
 from linreg.tables.formats.grid import Grid
 from linreg.tables.layout.header import Row, Shape, guess_header, is_group_row, judge
 from linreg.tables.layout.names import join_rows, uncommented
 from linreg.tables.notes import Notes
+from linreg.tables.reading import WHITESPACE, Reading
 from linreg.tables.values.cells import MISSING, UNIT, Look, among, look, mask, matches
 
 _STROKES = "-=_+:|*~─━┼ "
@@ -31,11 +31,11 @@ class Layout:
     columns: list[int]
     rows: Ints
     shape: Shape
+    remarks: list[str]  # the lines of text around the table
 
 
-def find_layout(
-    grid: Grid, header: int | None, separator: str | None, keep_rows: bool, notes: Notes
-) -> Layout:
+def find_layout(grid: Grid, reading: Reading, separator: str | None, notes: Notes) -> Layout:
+    header, keep_rows = reading.header, reading.keep_rows
     aligned = separator == WHITESPACE  # there, a missing cell leaves no trace
     rows = _without_rules(grid, np.flatnonzero(grid.filled), notes)
     if not len(rows):
@@ -88,7 +88,9 @@ def find_layout(
         notes.add(f"Left out {listing(named)}: no values.")
     if blank := sum(not names[j] for j in unused if j < longest and not aligned):
         notes.add(f"Skipped {counted(blank, 'empty column')}.")
-    return Layout(header, [names[j] for j in used], used, rows, shape)
+    around = np.append(above[-500:], below[(below < rows[0]) | (below > rows[-1])][:500])
+    remarks = [" ".join(row) for row in grid.rows(around, 100)]
+    return Layout(header, [names[j] for j in used], used, rows, shape, remarks)
 
 
 def _text(row: Row) -> str:

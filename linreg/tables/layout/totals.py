@@ -7,6 +7,7 @@ from linreg.support.arrays import Bools, Floats, Ints
 from linreg.tables.formats.grid import Grid
 from linreg.tables.layout.regions import Layout
 from linreg.tables.notes import Notes
+from linreg.tables.reading import Reading
 from linreg.tables.values.cells import Look, look, matches
 from linreg.tables.values.numerals import read_numbers
 
@@ -30,9 +31,13 @@ _LABEL_COLUMNS, _NUMBER_COLUMNS, _LAST_ROWS, _SHORT_TABLE = 3, 20, 10, 1000
 _ROUNDING = 0.005
 
 
-def without_totals(grid: Grid, layout: Layout, decimal: str, notes: Notes) -> Ints:
+def without_totals(
+    grid: Grid, layout: Layout, decimal: str, reading: Reading, notes: Notes
+) -> Ints:
     """The rows of the layout, less those that sum up others."""
     rows, typed = layout.rows, layout.shape.typed
+    if reading.keep_rows:
+        return rows
     sums, means, others, drop = labels = np.zeros((4, len(rows)), bool)
     for j in layout.columns[:_LABEL_COLUMNS]:
         cells = grid.cells(j, rows)

@@ -1,6 +1,7 @@
 """What the text of a cell looks like. The patterns suit both Python's `re` and Arrow's RE2."""
 
 import re
+from collections.abc import Iterable
 from enum import Enum
 from typing import Any
 
@@ -21,15 +22,28 @@ _MISSING_WORDS = (
     "[c] [u] [x] [z] (d) (na) (x)"
 )
 MISSING_VALUES = frozenset(code.lower() for code in [*MISSING, *_MISSING_WORDS.split(), "$ -"])
+# Among numbers, these may mean 0 as well as missing.
+_NOTHING = (
+    "none nil no zero never kein keine keins aucun aucune ninguno ninguna nada nenhum nenhuma "
+    "nessuno nessuna geen ingen inga brak нет 无 無 なし"
+)
+NOTHING = frozenset(_NOTHING.split())
 
 CURRENCY = (
     r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫₱]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|PLN"
-    r"|kr\.?|zł|Kč|Rs\.?|[万亿美]?元)"
+    r"|S?Fr\.?|kr\.?|zł|Kč|Rs\.?|[万亿美]?元)"
 )
 UNIT = (
     r"(?:%|‰|°[CF]?|(?:[kmµμnc]?(?:g|m|s|l|L|mol|Pa|W|Wh|J|Hz)|hPa|mV|mA|dB|ha|ft|lbs?|oz|mi|mph"
     r"|mpg|hp|rpm|psi|bar|pp[mb]|k?cal|min|sec|h|hrs?|hours?|days?|weeks?|months?|years?|yrs?)"
     r"[23²³]?(?:/[a-zA-Z]{1,3}[23²³]?)?)"
+)
+SCALES = {"k": 3, "K": 3, "Tsd.": 3, "万": 4, "M": 6, "mn": 6, "Mio": 6, "Mio.": 6, "million": 6}
+SCALES |= {"亿": 8, "B": 9, "bn": 9, "Mrd": 9, "Mrd.": 9, "billion": 9}  # as powers of ten
+SCALE = "|".join(map(re.escape, SCALES))
+DURATION = (
+    r"^(?P<sign>-?)(?:(?P<days>\d+) days?,? )?(?P<first>\d+):(?P<second>[0-5]\d)"
+    r"(?::(?P<third>[0-5]\d))?(?P<fraction>[.,]\d+)?$"
 )
 # A footnote's mark, or a statistical office's letter for provisional, estimated and so on.
 FLAG = r"(?: [bdefpu]{1,3}| ?\*+|#| ?\[\w\]| ?\([PRpr]\))"
@@ -44,8 +58,8 @@ DATE = (
 
 _DIGITS = r"(?:\d+|\d{1,3}(?:[,. '’\xa0\u202f\u2009]\d{2,3})*[,. '’\xa0\u202f\u2009]\d{3})"
 _NUMBER = re.compile(
-    rf"[-+−–(]?(?:{CURRENCY}\s*)?[-+−–(]?(?:{_DIGITS}(?:[.,]\d*)?|[.,]\d+)(?:[eEdD][-+−]?\d+)?"
-    rf"\)?(?:\s*(?:{CURRENCY}|{UNIT}))?[-)]?{FLAG}?"
+    rf"[-+−–(]?(?:{CURRENCY}\s*)?[-+−–(]?(?:{_DIGITS}(?:[.,]\d*|[.,:][-–—]+)?|[.,]\d+)(?:[eEdD][-+−]?\d+)?"
+    rf"\)?(?:\s*(?:{SCALE}))?(?:\s*(?:{CURRENCY}|{UNIT}))?[-)]?{FLAG}?|{DURATION}"
 )
 _NEAR_NUMBER = re.compile(
     r"(?i)[<>≤≥~≈]=?\s*[-+]?[\d.,]+|[-+]?inf(?:inity)?|bdl|< ?lo[dq]|: [a-z]{1,2}"
@@ -86,7 +100,13 @@ def matches(cells: pa.Array, pattern: str) -> Bools:
     return mask(pc.match_substring_regex(cells, pattern))
 
 
-def among(cells: pa.Array, texts: frozenset[str]) -> Bools:
+def parts(cells: pa.Array, pattern: str) -> dict[str, pa.Array]:
+    """What each named group matched; null where a cell does not match."""
+    found = pc.extract_regex(cells, pattern)
+    return dict(zip(found.type.names, found.flatten(), strict=True))
+
+
+def among(cells: pa.Array, texts: Iterable[str]) -> Bools:
     return mask(pc.is_in(cells, pa.array(list(texts), pa.string())))
 
 

@@ -1,96 +1,133 @@
-"""Dates and times in the usual spellings, with the order of day and month told from the column."""
+"""Dates, times and durations in the usual spellings."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linreg.support.arrays import Floats
-from linreg.tables.values.cells import DATE, MONTHS, cast_all, mask, matches
+from linreg.support.wording import quoted
+from linreg.tables.notes import Notes
+from linreg.tables.values.cells import DATE, DURATION, MONTHS, cast_all, matches, parts
+from linreg.tables.values.numerals import Numbers
 
+YEAR_AND_MONTH = r"^((?:1[89]|20)\d\d)-(0[1-9]|1[0-2])$"
 _NO_DATE = np.datetime64("NaT", "us")
 _DAY_ZERO = np.datetime64("1899-12-30", "us")
 _DATE_NAME = re.compile(r"(?i)(?:^|[\W_])(?:date|datum|fecha|when|timestamp)$|^date[\W_]|日期$")
-_YEAR_AND_MONTH = r"^((?:1[89]|20)\d\d)-(0[1-9]|1[0-2])$"
 
 
-@dataclass(frozen=True)
-class Dates:
-    values: np.ndarray  # datetime64[us], NaT where a cell is no date
-    remarks: list[str]
-
-
-def read_dates(cells: pa.Array) -> Dates:
+def read_dates(cells: pa.Array, name: str, order: str | None, notes: Notes) -> np.ndarray | None:
+    """The dates, with NaT for a few cells that are none; None if many are none."""
     if (values := cast_all(cells, pa.timestamp("us"))) is not None:
-        return Dates(values, [])
+        return np.asarray(values)
     encoded = cells.dictionary_encode()
-    dates = _spelled_dates(
-        pc.replace_substring_regex(encoded.dictionary, _YEAR_AND_MONTH, r"\1-\2-01")
-    )
-    return Dates(np.append(dates.values, _NO_DATE)[encoded.indices.fill_null(-1)], dates.remarks)
-
-
-def numbered_dates(values: Floats, name: str) -> Dates | None:
-    """Under a name that says date, a spreadsheet's day numbers such as 45306, or 20240115."""
-    if not _DATE_NAME.search(name):
+    written = pc.replace_substring_regex(encoded.dictionary, YEAR_AND_MONTH, r"\1-\2-01")
+    readings, zoned = _spelled_dates(written)
+    day, month = readings.values()
+    either = (day != month) & ~(np.isnat(day) & np.isnat(month))
+    # The evidence, strongest first: dates that exist only one way round, the user, even steps.
+    proof = {
+        way: (-np.isnat(dates).sum(), way == order, _step_evenly(dates))
+        for way, dates in readings.items()
+    }
+    # Software that writes the month first does not use dots, and seldom pads with zeros.
+    dotted, padded = (matches(written, p)[either].all() for p in (r"^\d+\.", r"^\d\d.\d\d\D"))
+    usual = "day first" if dotted or padded else "month first"
+    ways = sorted(readings, key=lambda way: (proof[way], way == usual), reverse=True)
+    dates = np.append(readings[ways[0]], _NO_DATE)[encoded.indices.fill_null(-1)]
+    if np.isnat(dates).sum() - cells.null_count > max(0.1 * (len(cells) - cells.null_count), 1):
         return None
-    known = values[~np.isnan(values)]
-    if len(known) and ((known >= 20_000) & (known < 73_000)).all():  # 1954 to 2099
-        times = _DAY_ZERO + np.round(values * 86_400).astype("timedelta64[s]")
-        return Dates(times, ["numbers were read as a spreadsheet's dates"])
-    if len(known) and ((known > 1800_00_00) & (known < 2100_00_00)).all():
+    if either.any():
+        notes.about(name, f"dates were read {ways[0]}")
+        if proof[ways[0]] == proof[ways[1]] and not dotted:
+            example = quoted(written[int(either.argmax())].as_py())
+            answers = {way.capitalize(): {"date_order": way} for way in ways}
+            notes.ask(f"does {example} have the day first, or the month?", answers, name)
+    if zoned:
+        notes.about(name, "times were converted to UTC")
+    return dates
+
+
+def _step_evenly(dates: np.ndarray) -> bool:
+    """Whether three or more days follow at equal steps of days or months, or each working day."""
+    days = np.unique(dates[~np.isnat(dates)].astype("datetime64[D]"))
+    if len(days) < 3:
+        return False
+    months = days.astype("datetime64[M]")
+    monthly = len(set(np.diff(months))) == len(set(days - months)) == 1
+    working = (np.busday_count(days[:-1], days[1:]) == 1).all()
+    return bool(monthly or working or len(set(np.diff(days))) == 1)
+
+
+def numbered_dates(values: Floats, name: str, notes: Notes) -> np.ndarray | None:
+    """Numbers such as 20240115; under a name that says date, a spreadsheet's 45306 too."""
+    low, high, named = np.fmin.reduce(values), np.fmax.reduce(values), _DATE_NAME.search(name)
+    if named and 20_000 <= low <= high < 73_000:  # 1954 to 2099
+        notes.about(name, "numbers were read as a spreadsheet's dates")
+        return np.asarray(_DAY_ZERO + np.round(values * 86_400).astype("timedelta64[s]"))
+    # One such number in 27 is a date by chance, so three different ones are proof.
+    if 1800_00_00 < low <= high < 2100_00_00 and (named or len(np.unique(values)) >= 3):
         digits = pa.array(values, from_pandas=True).cast(pa.string())
-        dates = read_dates(pc.replace_substring_regex(digits, r"^(....)(..)", r"\1-\2-")).values
-        if (~np.isnat(dates)).sum() == len(known):
-            return Dates(dates, ["numbers were read as year, month and day"])
+        dashed = pc.replace_substring_regex(digits, r"^(....)(..)", r"\1-\2-")
+        if (dates := cast_all(dashed, pa.timestamp("us"))) is not None:
+            notes.about(name, "numbers were read as year, month and day")
+            return np.asarray(dates)
     return None
 
 
-def _spelled_dates(cells: pa.Array) -> Dates:
-    found = pc.extract_regex(cells, DATE)
-    part = dict(zip(found.type.names, found.flatten(), strict=True))
+def read_durations(cells: pa.Array) -> Numbers | None:
+    """A column of 1:30:00 in seconds. One of 20:30 is in the unit before the colon: 20.5."""
+    if 2 * matches(top := cells.drop_null()[:100], DURATION).sum() <= len(top):
+        return None
+    part = parts(cells, DURATION)
+    days, first, second, third = (_field(part[n]) for n in ("days", "first", "second", "third"))
+    fraction = _field(pc.replace_substring_regex(part["fraction"], "^.", "0."))
+    full, timed = matches(part["third"], "."), matches(part["first"], ".")
+    # A stopwatch goes from 59:30 to 1:00:10, where a clock goes from 08:30 to 08:30:10.
+    clock = ~full & matches(cells, r"^\d\d:\d\d:").any() & (fraction == 0)
+    values = np.where(full | clock, 60 * (60 * first + second) + third, 60 * first + second)
+    values = np.where(timed, 86_400 * days + values + fraction, np.nan)
+    values[matches(part["sign"], "-")] *= -1
+    unit, words = "s", "seconds"
+    if not full.any() and not fraction.any():
+        values, unit, words = values / 60, "h or min", "the hours or minutes before the colon"
+    example = f"{quoted(cells.filter(timed)[0].as_py())} is {values[timed][0]:.15g}"
+    return Numbers(values, {f"times were read as numbers, in {words}": example}, unit)
+
+
+def _spelled_dates(cells: pa.Array) -> tuple[dict[str, np.ndarray], bool]:
+    """The dates for each order of day and month, and whether a time had to be moved to UTC."""
+    part = parts(cells, DATE)
     first, second, third = (_field(part[name]) for name in ("first", "second", "third"))
     year_first = matches(part["first"], r"^\d{4}")
     name_first, name_second = (matches(part[name], r"^\D") for name in ("first", "second"))
     short_year = ~year_first & matches(part["third"], r"^\d\d$")
-    dotted = matches(part["mark"], r"^\.")
-    padded = matches(cells, r"^\d\d.\d\d\D")
     numeric = ~(year_first | name_first | name_second)
     # 1.2.10 is a version and 1 2 2020 is three numbers.
-    shaped = mask(found.is_valid()) & (year_first | short_year | (third >= 1000))
-    shaped &= ~(numeric & short_year & dotted & ~padded)
+    shaped = year_first | short_year | (third >= 1000)
+    shaped &= ~(short_year & matches(cells, r"^(\d\.\d\d?|\d\d\.\d)\."))
     shaped &= name_first | name_second | ~matches(part["mark"], "^ ")
-    numeric &= shaped
-
-    remarks = []
-    days, months = (numeric & (first > 12)).sum(), (numeric & (second > 12)).sum()
-    # Software that writes the month first seldom uses dots or pads with zeros.
-    day_first = days > months if days != months else (dotted | padded)[numeric].all()
-    if numeric.any():
-        order = "day first" if day_first else "month first"
-        doubt = ", which is a guess: they would fit either way" * bool(days == months)
-        remarks.append(f"dates were read {order}{doubt}")
-    month_first = name_first | (numeric & (not day_first))
     year = np.where(year_first, first, third + short_year * np.where(third < 69, 2000, 1900))
-    month = np.where(month_first, first, second)
-    day = np.where(year_first, third, np.where(month_first, second, first))
 
     hour, minute, seconds = (_field(part[name]) for name in ("hour", "minute", "seconds"))
     hour = np.where(matches(part["half"], "."), hour % 12, hour)
     hour += 12 * matches(part["half"], "^[pP]")
     offset = 60 * _field(pc.utf8_ltrim(part["zone"], "+-")) + _field(part["zone_minutes"])
     offset[matches(part["zone"], "^-")] *= -1
-    if offset.any():
-        remarks.append("times were converted to UTC")
+    shaped &= (year >= 1) & (hour <= 24) & (minute < 60) & (seconds < 61)
+    time = np.round(((hour * 60 + minute - offset) * 60 + seconds) * 1e6).astype("timedelta64[us]")
 
-    start = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
-    date = start + (day - 1).astype(np.int64).astype("timedelta64[D]")
-    real = shaped & (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
-    real &= (year >= 1) & (hour <= 24) & (minute < 60) & (seconds < 61)
-    time = np.round(((hour * 60 + minute - offset) * 60 + seconds) * 1e6).astype(np.int64)
-    return Dates(np.where(real, date + time.astype("timedelta64[us]"), _NO_DATE), remarks)
+    readings = {}
+    for way, month_first in (("day first", name_first), ("month first", name_first | numeric)):
+        month = np.where(month_first, first, second)
+        day = np.where(year_first, third, np.where(month_first, second, first))
+        start = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
+        date = start + (day - 1).astype("timedelta64[D]")
+        real = shaped & (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
+        readings[way] = np.where(real, date + time, _NO_DATE)
+    return readings, bool(offset.any())
 
 
 def _field(texts: pa.Array) -> np.ndarray:

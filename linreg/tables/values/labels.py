@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 from linreg.support.wording import listing, quoted
 from linreg.tables.formulas import unguard
 from linreg.tables.notes import Notes
+from linreg.tables.reading import Reading
 from linreg.tables.values.cells import MISSING, among, blanked, mask, matches
+from linreg.tables.values.missing import for_column
 
 _GENOTYPE = f"(?i)^({'|'.join(2 * letter for letter in ascii_lowercase)})+$"  # AA, Aa, aaBb
 # Units that differ only in case: milli and mega, bits and bytes, millimetres and millimolar.
@@ -19,14 +21,18 @@ _CASED_UNITS = (f"m{_PREFIXED}|[kKMGT]b(?:ps)?|[mnµμ]m", f"M{_PREFIXED}|[kKMGT
 _SPACES = "[\\s\xa0\u2000-\u200b\u202f\u3000]+"
 
 
-def read_labels(cells: pa.Array, name: str, notes: Notes) -> pd.Categorical:
+def as_written(cells: pa.Array) -> pd.Categorical:
+    return pd.Categorical(unguard(cells).to_pandas())
+
+
+def read_labels(cells: pa.Array, name: str, reading: Reading, notes: Notes) -> pd.Categorical:
     encoded = cells.dictionary_encode()
     written, codes = encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
-    absent = _missing_labels(written, name, notes)
+    absent = _missing_labels(written, name, reading, notes)
     labels = blanked(unguard(written), absent)
     if not mask(pc.string_is_ascii(written)).all():  # macOS stores accents apart from letters
         labels = pa.array(labels.to_pandas().str.normalize("NFC"), pa.string())
-    keys = _keys(labels).dictionary_encode()
+    keys = (labels if reading.keep_spellings else _keys(labels)).dictionary_encode()
     group = keys.indices.fill_null(-1).to_numpy()
 
     # Each group goes by its most frequent spelling.
@@ -62,19 +68,19 @@ def _keys(labels: pa.Array) -> pa.Array:
     return pc.if_else(pc.and_(small, large), bare, lower)
 
 
-def _missing_labels(written: pa.Array, name: str, notes: Notes) -> np.ndarray:
-    absent = among(written, MISSING)
+def _missing_labels(written: pa.Array, name: str, reading: Reading, notes: Notes) -> np.ndarray:
+    absent = among(written, MISSING - {*for_column(reading.not_missing, name)})
     if not absent.any():
         return absent
     others = written.filter(~absent)
     # NA is North America beside EU, and a minus is a result beside a plus.
     if len(others) and matches(others, "^[A-Z]{2,5}$").all() and matches(others, "^..$").any():
-        kept = among(written, frozenset(["NA"]))
+        kept = among(written, ["NA"])
         absent &= ~kept
         if kept.any():
             notes.about(name, "“NA” was kept as a label, since the others are codes like it")
-    if among(others, frozenset(["+", "'+"])).any():
-        absent &= ~among(written, frozenset(["-", "--"]))
+    if among(others, ["+", "'+"]).any():
+        absent &= ~among(written, ["-", "--"])
     if absent.any():
         notes.about(name, f"{listing(sorted(written.filter(absent).to_pylist()))} meant missing")
     return absent

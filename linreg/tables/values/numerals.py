@@ -1,27 +1,27 @@
-"""Numbers as people write them: 1.234,5  1,234.5  $ (12)  −3  45 %."""
+"""Numbers as people write them: 1.234,5  1,234.5  $ (12)  −3  45 %  1.5K  950,- €."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linreg.support.arrays import Bools, Floats, Ints
+from linreg.support.arrays import Bools, Floats
 from linreg.support.wording import quoted
-from linreg.tables.values.cells import CURRENCY, FLAG, UNIT, cast_all, mask, matches, spread
+from linreg.tables.reading import Reading
+from linreg.tables.values import cells as text
+from linreg.tables.values.cells import CURRENCY, SCALES, cast_all, mask, matches, parts
 
-MARKS = {".": "point", ",": "comma"}
-_OTHER = {".": ",", ",": "."}
+OTHER_MARK = {".": ",", ",": "."}
+_MARKS = {".": "point", ",": "comma"}
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _DRESSED = (
     rf"^(?P<lead>[-+(]?) *(?P<before>{CURRENCY})? *(?P<sign>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eEdD][-+]\d+|[eE]\d+)?)"
-    rf"(?P<close>\)?) *(?P<after>{CURRENCY}|{UNIT})?(?P<trail>[-+)]?)(?P<flag>{FLAG})?$"
+    rf"(?P<close>\)?) *(?P<scale>{text.SCALE})?? *(?P<after>{CURRENCY}|{text.UNIT})?"
+    rf"(?P<trail>[-+)]?)(?P<flag>{text.FLAG})?$"
 )
 _SIGNS = pa.array(["", "+", "-", "()"])
-_EITHER_WAY = r"^[1-9]\d{0,2}[.,]\d{3}$"
-_SAMPLE_CELLS = 100_000
 
 
 class Numbers(NamedTuple):
@@ -30,40 +30,35 @@ class Numbers(NamedTuple):
     symbol: str = ""  # the unit, currency or % that was dropped
 
 
-def _written_with(decimal: str) -> str:
-    """The pattern of unsigned numbers with this decimal mark, in Western or Indian groups."""
-    other = _OTHER[decimal]
-    grouped = rf"[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
-    return rf"^(?:(?:\d+|{grouped})(?:[{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}$"
+def parse_number(cell: str, decimal: str = ".") -> float | None:
+    """One typed cell as a number, or None. `decimal` settles what 1.250 or 1,250 is."""
+    Reading().merged({"decimal": decimal})  # refuses any other mark
+    cells = pa.array([cell.encode(errors="replace").decode().strip()])
+    value = read_numbers(cells, decimal, forced=True).values[0]
+    return float(value) if np.isfinite(value) else None
 
 
-def guess_decimal(columns: list[pa.Array], separator: str | None) -> str:
-    """The mark that most cells leave no doubt about, or else the likelier one."""
-    per_column = int(np.clip(_SAMPLE_CELLS // len(columns), 10, 1000))
-    sample = pa.concat_arrays([cells.take(spread(len(cells), per_column)) for cells in columns])
-    digits = _undress(sample)["digits"]
-    valid = {mark: matches(digits, _written_with(mark)) for mark in MARKS}
-
-    def in_column(flags: Bools) -> Ints:
-        return flags.reshape(len(columns), -1).sum(axis=1).repeat(len(flags) // len(columns))
-
-    # A label such as 1.5 among words says nothing about the numbers.
-    numeric = 4 * in_column(valid["."] | valid[","]) >= in_column(mask(sample.is_valid()))
-    points, commas = (int((valid[m] & ~valid[_OTHER[m]] & numeric).sum()) for m in ".,")
-    if points or commas:
-        return "," if commas > points else "."
-    if separator == ",":
-        return "."
-    # Beside 850, the zero that ends 1.200 would not have been written if it were a decimal.
-    whole = in_column(matches(digits, r"^[1-9]\d\d?$")) > 0
-    for mark in MARKS:
-        if (whole & matches(digits, rf"^\d+[{mark}]\d\d0$")).any():
-            return _OTHER[mark]
-    return "," if separator == ";" and matches(digits, ",").any() else "."
+def explained(digits: pa.Array, decimal: str) -> Bools:
+    """Which cells are unsigned numbers with this decimal mark, in Western or Indian groups."""
+    grouped = rf"[1-9]\d{{0,2}}(?:[{OTHER_MARK[decimal]}' ]\d{{3}})+"
+    grouped += r"|[1-9]\d?(?:,\d\d)+,\d{3}" * (decimal == ".")
+    return matches(digits, rf"^(?:(?:\d+|{grouped})(?:[{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}$")
 
 
-def read_numbers(cells: pa.Array, decimal: str) -> Numbers:
-    """Read each cell. `decimal` settles 1,200 and 1.200, unless the column's other cells do."""
+def plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:
+    """The values, if every cell is a number with no thousands separator or symbol."""
+    if decimal == ",":
+        if mask(pc.match_substring(cells, ".")).any():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    return cast_all(cells, pa.float64())
+
+
+def read_numbers(cells: pa.Array, decimal: str, forced: bool = False) -> Numbers:
+    """Read each cell. `decimal` settles 1,200 and 1.200, unless the column's other cells do.
+
+    `forced` says that the cells are numbers, so that a mark such as the minus of 2- needs no proof.
+    """
     if (values := plain_numbers(cells, decimal)) is not None:
         return Numbers(values, {})
     # Only cells with more to them than digits, a sign and the decimal mark take the long way.
@@ -77,25 +72,21 @@ def read_numbers(cells: pa.Array, decimal: str) -> Numbers:
     rest = ~plain & mask(cells.is_valid())
     if not rest.any():
         return Numbers(values, {})
+    part = undress(cells.filter(rest))
     sure = int(mask(pc.match_substring(simple, decimal)).sum())
-    (values[rest], remarks, symbol), with_symbol = _dressed_numbers(
-        cells.filter(rest), decimal, sure
-    )
+    found, happened = _signed(part, decimal, sure, forced)
+    symbol = _dressed(part, found, values[plain], happened, forced)
+    values[rest] = found
     if symbol == "%":
         # Beside 5%, a bare 0.05 may be the same or a hundredth of it: blank the rarer form.
-        marked, bare = np.flatnonzero(rest)[with_symbol], np.abs(values) > 0
+        marked, bare = np.flatnonzero(rest)[matches(part["symbol"], "%")], np.abs(values) > 0
         bare[marked] = False
         values[bare if bare.sum() <= len(marked) else marked] = np.nan
+    remarks = {}
+    for remark, where in happened.items():
+        for i in np.flatnonzero(rest)[where & ~np.isnan(values[rest])][:1]:
+            remarks[remark] = f"{quoted(cells[i].as_py())} is {values[i]:.15g}"
     return Numbers(values, remarks, symbol)
-
-
-def plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:
-    """The values, if every cell is a number with no thousands separator or symbol."""
-    if decimal == ",":
-        if mask(pc.match_substring(cells, ".")).any():
-            return None
-        cells = pc.replace_substring(cells, ",", ".")
-    return cast_all(cells, pa.float64())
 
 
 def _floats(cells: pa.Array) -> Floats:
@@ -103,16 +94,20 @@ def _floats(cells: pa.Array) -> Floats:
     return np.asarray(pc.replace_substring(cells, ",", ".").cast(pa.float64()))
 
 
-def _undress(cells: pa.Array) -> dict[str, pa.Array]:
+def undress(cells: pa.Array) -> dict[str, pa.Array]:
     """The signs, digits and symbol of each cell; null where it is not shaped like a number."""
     if not mask(pc.string_is_ascii(cells.drop_null())).all():
-        cells = pc.replace_substring_regex(cells, "[−–‐‑]", "-")
+        cells = pc.replace_substring_regex(cells, "[−–—‐‑]", "-")
         # Normalising makes digits and spaces plain, but would turn 10² into 102.
         exact = matches(cells, r"\d[²³¹⁰-⁹₀-₉¼-¾⅐-⅞]|[①-⑳]")
         cells = pc.if_else(exact, cells, pc.utf8_normalize(cells, "NFKC"))
         cells = pc.replace_substring(cells, "’", "'")
-    found = pc.extract_regex(cells, _DRESSED)
-    part = dict(zip(found.type.names, found.flatten(), strict=True))
+    # A dash stands for no cents: 950,- and 950:-.
+    cells = pc.replace_substring_regex(cells, r"(\d[.,])--?($|\D)", r"\10\2")
+    cells = pc.replace_substring_regex(cells, r"(\d):-$", r"\1")
+    if matches(cells, rf"\dk$|^{CURRENCY}.*m$").any():  # there, m is no metre
+        cells = pc.replace_substring_regex(cells, r"(\d ?)m$", r"\1M")
+    part = parts(cells, _DRESSED)
     signs = [part[name] for name in ("lead", "sign", "close", "trail")]
     return part | {
         "signs": pc.binary_join_element_wise(*signs, ""),
@@ -121,54 +116,59 @@ def _undress(cells: pa.Array) -> dict[str, pa.Array]:
     }
 
 
-def _dressed_numbers(cells: pa.Array, decimal: str, sure: int) -> tuple[Numbers, Bools]:
-    """The numbers, and which of them had the symbol. `sure` other cells use `decimal`."""
-    part = _undress(cells)
-    digits, other = part["digits"], _OTHER[decimal]
+def _signed(
+    part: dict[str, pa.Array], decimal: str, sure: int, forced: bool
+) -> tuple[Floats, dict[str, Bools]]:
+    """The digits with their signs, and where what was done. `sure` other cells use `decimal`."""
+    digits, other = part["digits"], OTHER_MARK[decimal]
     usable = mask(pc.is_in(part["signs"], _SIGNS))
-    symbols = Counter({s["values"]: s["counts"] for s in part["symbol"].value_counts().to_pylist()})
-    symbol = max(filter(None, symbols), key=symbols.__getitem__, default="")
-    # Dollars among euros, or grams among kilograms, are not on the column's scale.
-    usable &= mask(pc.is_in(part["symbol"], pa.array(["", symbol])))
-    flagged = matches(part["flag"], ".")
-    usable &= ~(flagged & bool(symbol))  # beside £1, the p of 50 p is a unit
-    # A bank writes 3.00+ for a credit, but 3+ is three or more.
-    usable &= ~matches(part["trail"], r"\+") | matches(digits, r"[.,]\d\d$")
-    valid = {mark: usable & matches(digits, _written_with(mark)) for mark in MARKS}
-    only = {mark: valid[mark] & ~valid[_OTHER[mark]] for mark in MARKS}
+    # A ledger writes its sign after the cents, 3.00-; but 2- is a grade and 3+ is three or more.
+    usable &= ~matches(part["trail"], "[-+]") | matches(digits, r"[.,]\d\d") | forced
+    valid = {mark: usable & explained(digits, mark) for mark in _MARKS}
+    only = {mark: valid[mark] & ~valid[OTHER_MARK[mark]] for mark in _MARKS}
     usual = other if only[other].sum() > only[decimal].sum() + sure else decimal
-    values = np.full(len(cells), np.nan)
-    for mark, where in ((usual, valid[usual]), (_OTHER[usual], only[_OTHER[usual]])):
+    values, unusual = np.full(len(digits), np.nan), OTHER_MARK[usual]
+    for mark, where in ((usual, valid[usual]), (unusual, only[unusual])):
         bare = digits.filter(where)
-        for grouping in (_OTHER[mark], " ", "'"):
+        for grouping in (OTHER_MARK[mark], " ", "'"):
             bare = pc.replace_substring(bare, grouping, "")
-        # Indian groups hold commas whatever the decimal mark, and then the cell is no number.
-        sound = mask(pc.less(pc.count_substring(bare, ","), 2))
-        values[np.flatnonzero(where)[sound]] = _floats(bare.filter(sound))
+        values[where] = _floats(bare)
     values[matches(part["signs"], r"[-(]")] *= -1
-
-    read = ~np.isnan(values)
-    marked = read & mask(pc.equal(part["symbol"], symbol)) & bool(symbol)
-    grouped = valid[usual] & mask(pc.match_substring(digits, _OTHER[usual]))
-    happened = {
-        f"the {MARKS[_OTHER[usual]]} was read as a thousands separator": read & grouped,
-        f"the {MARKS[other]} was read as a decimal mark": read & only[other],
-        "numbers in parentheses were read as negative": read & matches(part["signs"], r"\("),
-        f"the symbol {quoted(symbol)} was dropped": marked,
-        "flags after numbers were dropped": read & flagged,
+    grouped = valid[usual] & mask(pc.match_substring(digits, unusual))
+    return values, {
+        f"the {_MARKS[unusual]} was read as a thousands separator": grouped,
+        f"the {_MARKS[other]} was read as a decimal mark": only[other],
+        "numbers in parentheses were read as negative": matches(part["signs"], r"\("),
+        "a minus after a number was read as its sign": matches(part["trail"], "-"),
     }
-    remarks = {}
-    for remark, where in happened.items():
-        if where.any():
-            i = int(where.argmax())
-            remarks[remark] = f"{quoted(cells[i].as_py())} is {values[i]:.15g}"
-    return Numbers(values, remarks, symbol if marked.any() else ""), marked
 
 
-def doubtful_example(cells: pa.Array, decimal: str) -> str | None:
-    """A cell such as 1.200, if no cell near the top shows that its mark is a decimal one."""
-    top = pc.utf8_ltrim(cells[:200], "-")
-    marked = top.filter(mask(pc.match_substring(top, decimal)))
-    if len(marked) and matches(marked, _EITHER_WAY).all():
-        return str(marked[0].as_py())
-    return None
+def _dressed(
+    part: dict[str, pa.Array], values: Floats, plain: Floats, done: dict[str, Bools], forced: bool
+) -> str:
+    """Apply scales, blank the values whose letters nothing explains, and give the column's unit."""
+    scaled, lettered = matches(part["scale"], "."), matches(part["flag"], "^ [a-z]")
+    bare = np.abs(np.append(plain, values[~scaled & ~lettered]))
+    bare, symbols = bare[bare >= 0], part["symbol"]
+    if scaled.any():
+        scales = pc.index_in(part["scale"].filter(scaled), pa.array(list(SCALES)))
+        factors = 10.0 ** np.array(list(SCALES.values()))[scales.to_numpy()]
+        large = np.round(values[scaled] * factors, 6)
+        # K is a thousand beside M, after $, or where 1.5K follows 900. Else it may be kelvin.
+        proven = np.ptp(factors) or matches(symbols.filter(scaled), f"^{CURRENCY}$").all()
+        if proven or forced or (np.abs(large) / 500 < bare.max(initial=0)).any():
+            values[scaled], done["abbreviated numbers were written out"] = large, scaled
+        elif len(bare):
+            values[scaled] = np.nan
+        else:
+            symbols = pc.binary_join_element_wise(part["scale"], symbols, "")
+    counts = symbols.filter(matches(symbols, ".") & ~np.isnan(values)).value_counts()
+    symbol = counts[int(np.argmax(counts.field(1)))][0].as_py() if len(counts) else ""
+    # Dollars among euros, or grams among kilograms, are not on the column's scale.
+    values[~mask(pc.is_in(symbols, pa.array(["", symbol])))] = np.nan
+    if len(bare):  # a letter is a flag on a value like the others; among pounds, 85 p is pence
+        alike = (np.abs(values) / 3 <= bare.max()) & (np.abs(values) >= bare.min() / 3)
+        values[lettered & (~alike | bool(symbol))] = np.nan
+    done[f"the symbol {quoted(symbol)} was dropped"] = matches(symbols, ".")
+    done["flags after numbers were dropped"] = matches(part["flag"], ".")
+    return symbol
