@@ -1,10 +1,11 @@
-"""Excel workbooks and Parquet files."""
+"""Workbooks and Parquet files."""
 
 import io
 import random
+import re
 import zipfile
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -16,6 +17,10 @@ import pytest
 import xlwt
 
 from linreg import LinregError, read_table
+from linreg.tables.formats.dispatch import read_cells
+from linreg.tables.notes import Notes
+from linreg.tables.table import Options
+from tests.tables.files import zipped
 
 ROWS = [["site", "x", "y"], ["A", 1.234, "2,5"], ["B", 0.1 + 0.7, "3,5"]]
 
@@ -46,11 +51,49 @@ def xls(**sheets):
     return saved(book.save)
 
 
+def ods(**sheets):
+    def cell(value):
+        if isinstance(value, timedelta):
+            minutes = int(value.total_seconds()) // 60
+            kind = f'"time" office:time-value="PT{minutes // 60:02}H{minutes % 60:02}M00S"'
+        else:
+            kind = '"string"' if isinstance(value, str) else f'"float" office:value="{value}"'
+        shown = f"<text:p>{value}</text:p>"
+        return f"<table:table-cell office:value-type={kind}>{shown}</table:table-cell>"
+
+    def table(name, rows):
+        lines = (f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+        return f'<table:table table:name="{name}">{"".join(lines)}</table:table>'
+
+    prefixes = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    content = (
+        f"<office:document-content {prefixes}><office:body><office:spreadsheet>"
+        f"{''.join(map(table, sheets, sheets.values()))}"
+        "</office:spreadsheet></office:body></office:document-content>"
+    )
+    members = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest/>",
+        "content.xml": content,
+    }
+    return zipped(members, zipfile.ZIP_STORED)
+
+
+def with_results(workbook, result):
+    """The workbook with a result stored for each of its formulas."""
+    archive = zipfile.ZipFile(io.BytesIO(workbook))
+    parts = {name: archive.read(name) for name in archive.namelist()}
+    return zipped({name: re.sub(rb"<v ?/>|<v></v>", result, xml) for name, xml in parts.items()})
+
+
 def parquet(columns, **options):
     return saved(lambda file: pq.write_table(pa.table(columns), file, **options))
 
 
-@pytest.mark.parametrize("save", [xlsx, xls])
+@pytest.mark.parametrize("save", [xlsx, xls, ods])
 def test_the_first_sheet_with_numbers_is_read_unless_another_is_named(save):
     data = save(About=[["Read me"]], Data=ROWS, Other=[["z"], [7]], Blank=[])
     table = read_table(data)
@@ -171,3 +214,48 @@ def test_a_named_parquet_index_is_the_first_column(years):
     pd.testing.assert_frame_equal(
         read_table(saved(frame.to_parquet)).frame, frame.reset_index().astype(float)
     )
+
+
+def test_parquet_categories_of_integers_stay_categories():
+    frame = pd.DataFrame({"cyl": pd.Categorical([4, 6, 10]), "y": [1.5, 2, 3]})
+    cyl = read_table(saved(frame.to_parquet)).frame["cyl"]
+    assert cyl.dtype == "category"
+    assert list(cyl) == ["4", "6", "10"]
+
+
+def test_int96_dates_may_lie_far_ahead():
+    days = [datetime(9999, 12, 31), datetime(1500, 1, 1)]
+    data = parquet({"end": days, "y": [1, 2]}, use_deprecated_int96_timestamps=True)
+    assert list(read_table(data).frame["end"]) == days
+
+
+@pytest.mark.parametrize("save", [xlsx, ods])
+def test_durations_come_out_as_a_sheet_shows_them(save):
+    short = time(0, 30) if save is xlsx else timedelta(minutes=30)
+    rows = [["took"], [short], [timedelta(hours=25.5)], [timedelta(minutes=45)]]
+    grid, *_ = read_cells(save(S=rows), Options(), Notes())
+    assert grid.rows([1, 2, 3]) == [["00:30:00"], ["25:30:00"], ["00:45:00"]]
+
+
+def test_hidden_rows_and_columns_are_read():
+    book = openpyxl.load_workbook(io.BytesIO(xlsx(S=[["x", "y"], [1, 2], [3, 4]])))
+    book.active.row_dimensions[2].hidden = book.active.column_dimensions["B"].hidden = True
+    assert read_table(saved(book.save)).frame.to_dict("list") == {"x": [1, 3], "y": [2, 4]}
+
+
+@pytest.mark.parametrize("result", [b"<v/>", b"<v>0</v>"], ids=["none", "placeholder"])
+def test_formulas_without_saved_values(result):
+    rows = [["x", "y"], *([i, f"=2*A{i + 1}"] for i in range(1, 6))]
+    with pytest.raises(LinregError, match=r"column B have no saved values.*recalculate"):
+        read_table(with_results(xlsx(Cover=[["About"]], S=rows), result))
+    rows = [[], [None, "x", "y"], *([None, i, i + 5] for i in range(5)), [None, 9, "=B8+5"]]
+    table = read_table(with_results(xlsx(S=rows), result))
+    np.testing.assert_array_equal(table.frame["y"], [5, 6, 7, 8, 9, np.nan])
+    assert any("column C have no saved values" in note for note in table.notes)
+
+
+def test_formulas_with_saved_values_are_read():
+    book = openpyxl.load_workbook(io.BytesIO(xlsx(S=[["x", "y"], [1, "=0*A2"], [2, "=0*A3"]])))
+    assert list(read_table(with_results(saved(book.save), b"<v>7</v>")).frame["y"]) == [7, 7]
+    book.calculation.fullCalcOnLoad = False
+    assert list(read_table(with_results(saved(book.save), b"<v>0</v>")).frame["y"]) == [0, 0]

@@ -34,7 +34,7 @@ def read_text(
     data: bytes, encoding: str | None, separator: str | None, notes: Notes
 ) -> tuple[Grid, str, str]:
     """The cells of a text file, and the encoding and separator that were used."""
-    data, encoding = _to_utf8(data, encoding)
+    data, encoding = to_utf8(data, encoding)
     data = _plain_lines(data)
     if not encoding.startswith("utf"):
         notes.add(f"The text is not Unicode and was read as {encoding}: check accents and symbols.")
@@ -63,7 +63,7 @@ def read_text(
     return grid, encoding, separator
 
 
-def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
         found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)
         encoding = (found["encoding"] or "ascii").replace("ascii", "utf-8")

@@ -8,13 +8,18 @@ the package, so that it starts quickly.
 import csv
 import io
 import json
+import posixpath
 import re
 import sys
-from collections import defaultdict
+import zipfile
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
+from functools import reduce
 from itertools import islice
 from typing import Any
+from xml.etree import ElementTree
 
 from python_calamine import (
     CalamineSheet,
@@ -27,16 +32,17 @@ from python_calamine import (
 )
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+# calamine leaves OpenDocument's durations as text if they are no time of day.
+_ISO_DURATION = re.compile(r"(-?)PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S")
+_FORMULA_CELL = re.compile(
+    rb'<c r="([A-Z]{1,3})(\d{1,7})"([^<>]*)>\s*<f\b[^<]*(?:</f>\s*)?(?:<v>([^<]*))?'
+)
 
 
 def main(request: dict[str, Any]) -> None:
-    with suppress(ImportError, ValueError, OSError):  # not every system has these limits
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_AS, (request["memory"], request["memory"]))
+    data = sys.stdin.buffer.read()
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError:
         print(json.dumps({"locked": True}))
         return
@@ -50,9 +56,13 @@ def main(request: dict[str, Any]) -> None:
     else:
         print(json.dumps({"sheets": names}))
         return
-    print(json.dumps({"sheets": names, "sheet": sheet.name, "shape": [sheet.height, sheet.width]}))
+    unsaved = _unsaved_formulas(data, sheet.name)
+    by_column = Counter(letters for letters, _ in unsaved)
+    shape = [sheet.height, sheet.width]
+    found = {"sheets": names, "sheet": sheet.name, "shape": shape, "unsaved": [*by_column.items()]}
+    print(json.dumps(found))
     if 0 < sheet.height * sheet.width <= request["cells"] + sheet.width:
-        _write(sheet, request["bytes"])
+        _write(sheet, unsaved, request["bytes"])
 
 
 def _first_with_numbers(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
@@ -71,10 +81,43 @@ def _first_with_numbers(book: CalamineWorkbook, names: list[str]) -> CalamineShe
     return best
 
 
-def _write(sheet: CalamineSheet, most: int) -> None:
+def _unsaved_formulas(data: bytes, sheet: str) -> list[tuple[str, int]]:
+    """The column letters and row number of each formula in an .xlsx sheet that has no result.
+
+    calamine does not tell of formulas. Programs that write them leave the results out, as openpyxl
+    does, or store 0 for all and ask to have them calculated on opening, as XlsxWriter does.
+    """
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        entry = {e.get("name"): e for e in book.iterfind("*/{*}sheet")}[sheet]
+        link = {key.rpartition("}")[2]: value for key, value in entry.items()}["id"]
+        target = {e.get("Id"): e.attrib["Target"] for e in links}[link]
+        xml = archive.read(posixpath.join("/xl", target)[1:])
+    except (zipfile.BadZipFile, KeyError, ElementTree.ParseError):  # another kind of workbook
+        return []
+    formulas = _FORMULA_CELL.findall(xml) if b"</f>" in xml else []
+    on_opening = any(e.get("fullCalcOnLoad") in ("1", "true") for e in book.iterfind("{*}calcPr"))
+    zeros = on_opening and all(result in (b"", b"0") for *_, result in formulas)
+    return [
+        (letters.decode(), int(row))
+        for letters, row, attributes, result in formulas
+        if zeros or not (result or b't="str"' in attributes)  # a result may be the empty text
+    ]
+
+
+def _write(sheet: CalamineSheet, unsaved: list[tuple[str, int]], most: int) -> None:
+    blanks = defaultdict(list)
+    for letters, number in unsaved:
+        column = reduce(lambda total, letter: 26 * total + ord(letter) - 64, letters, 0) - 1
+        if sheet.start and 0 <= column - sheet.start[1] < sheet.width:
+            blanks[number].append(column - sheet.start[1])
     writer = csv.writer(sys.stdout, lineterminator="\n")
     written = 0
-    for row in _rows(sheet):
+    for number, row in enumerate(_rows(sheet), 1):
+        for j in blanks.get(number, ()):
+            row[j] = ""
         written += writer.writerow([] if row.count("") == len(row) else map(_text, row))
         if written > most:
             return
@@ -109,7 +152,17 @@ def _text(cell: object) -> str:
         return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text
     if isinstance(cell, bool):
         return str(cell).upper()
+    if isinstance(cell, str) and cell.endswith("S") and (iso := _ISO_DURATION.fullmatch(cell)):
+        return "{}{}:{}:{}".format(*iso.groups())
+    if isinstance(cell, timedelta):
+        return _clock(cell)
     return cell.value if isinstance(cell, CellError) else str(cell).replace("\r", " ")
+
+
+def _clock(duration: timedelta) -> str:
+    """A duration as a sheet shows it, with hours that go on past a day: 25:30:00."""
+    hours, rest = divmod(abs(duration), timedelta(hours=1))
+    return f"{'-' * (duration.days < 0)}{hours:02}{str(rest)[1:]}"
 
 
 if __name__ == "__main__":

@@ -1,22 +1,13 @@
-"""The bytes of a source, what format they are in, and the limits on their size."""
+"""The bytes of a source, and the limits on their size."""
 
 import io
 import os
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 from linreg.errors import LinregError
 from linreg.support.limits import limits
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
-
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_NOT_TABLES = {
-    b"%PDF-": "a PDF document",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    b"\x1f\x8b": "a gzip archive, which has to be unpacked first",
-    b"{\\rtf": "a rich-text document",
-}
 
 
 def read_bytes(source: Source) -> bytes:
@@ -42,16 +33,6 @@ def read_bytes(source: Source) -> bytes:
         check_bytes(content.tell() + len(piece))
         content.write(piece)
     return content.getvalue()
-
-
-def format_of(data: bytes) -> Literal["workbook", "parquet", "text"]:
-    for signature, what in _NOT_TABLES.items():
-        if data.startswith(signature):
-            raise LinregError(f"The file is not a table but {what}.")
-    if data.startswith(_WORKBOOKS):
-        return "workbook"
-    # PAR1 alone could be a column's name.
-    return "parquet" if data.startswith((b"PAR1\x15", b"PAR1\x00")) else "text"
 
 
 def check_bytes(size: int, what: str = "The file") -> None:

@@ -1,17 +1,13 @@
 """The reader's guesses, each with its override."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 import streamlit as st
 
-from linreg.errors import LinregError
 from linreg.tables import Table
-from linreg.tables.formats.source import format_of
-from linreg.tables.formats.workbook import read_sheet
-from linreg.tables.notes import Notes
+from linreg.tables.formats.dispatch import reading_choices
 from linreg.ui.controls.source import File
 from linreg.ui.hosting.cache import private
 from linreg.ui.hosting.run import plain
@@ -50,9 +46,8 @@ def reading_controls(
 
     `table` is the file as read with `options`, or None if it was refused.
     """
-    try:
-        kind = format_of(file.data)
-    except LinregError:
+    applicable, sheets = _choices(file, table, options.get("sheet"))
+    if table is None and not applicable and not sheets:
         return
     used = asdict(table.options) if table else {}
 
@@ -82,14 +77,14 @@ def reading_controls(
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if kind == "workbook":
-            sheets = table.sheets if table else _sheets(file)
+        if sheets:
             select("sheet", "Sheet", {name: name for name in sheets}, 220)
-        if kind == "text":
+        if "encoding" in applicable:
             select("encoding", "Encoding", _ENCODINGS, 205)
+        if "separator" in applicable:
             select("separator", "Separator", _SEPARATORS, 185)
         select("decimal", "Decimal mark", _DECIMALS, 170)
-        if kind != "parquet":
+        if "header" in applicable:
             select("header", "Names are in", _HEADERS, 165)
         codes = list(options.get("missing", ()))
         st.multiselect(
@@ -101,7 +96,7 @@ def reading_controls(
             width=175,
             **bound("missing", codes),
         )
-        if place == "loaded" and kind != "parquet":
+        if place == "loaded" and "keep_rows" in applicable:
             label, about = "Keep totals", "Keep the rows that were taken for totals or remarks."
             st.toggle(label, help=about, **bound("keep_rows", options.get("keep_rows", False)))
 
@@ -121,10 +116,10 @@ def _changed(options: Mapping[str, Any], name: str, value: object) -> dict[str, 
     return {key: v for key, v in changed.items() if key not in stale and v not in ("", [], None)}
 
 
-def _sheets(file: File) -> tuple[str, ...]:
-    def find() -> tuple[str, ...]:
-        with suppress(LinregError):
-            return read_sheet(file.data, None, Notes())[2]
-        return ()
+def _choices(
+    file: File, table: Table | None, sheet: str | None
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def find() -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return reading_choices(file.data, sheet, table.sheets if table else None)
 
-    return private()("sheets", file.digest).get(find, "Reading")
+    return private()("choices", file.digest, sheet).get(find, "Reading")
