@@ -1,9 +1,15 @@
-"""A class on one two-core server, on loopback, in about six minutes.
+"""Visitors on one two-core server, on loopback: python -m benchmarks.load [class] [heaviest]
 
-The server is started with --host and left until it is idle. Then 50 visitors change page or release
+For each scenario the server is started with --host and left until it is idle.
+
+class: 50 visitors change page or release
 a slider every few seconds, while another uploads and fits 100,000 rows, file after file. Then 500
 more come and go, one in ten with a small upload, and then 500 again: caches may still be
 filling during the first lot, so the second shows whether memory is level.
+
+heaviest: one visitor uploads 3,000 rows of 5,000 columns and opens seven pages on it, leaving one
+that is not done in 90 s. Meanwhile 10 others act as the class does, and the health check is asked
+ten times a second.
 """
 
 import random
@@ -13,23 +19,26 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from threading import Event, Thread
+from threading import Event, Thread, Timer
 
 import numpy as np
 import pandas as pd
 import psutil
+import requests
 
 from benchmarks.report import print_table
-from benchmarks.socket_visitor import SocketVisitor
+from benchmarks.socket_visitor import PATIENCE, SocketVisitor
 from tests.browser.driver import PAGES, serve
 
 VISITORS, SECONDS, ARRIVAL_SECONDS, PAUSE_SECONDS = 50, 60, 10, (2, 4)
 ROWS, FEATURES = 100_000, 10
+WIDE_SHAPE, BYSTANDERS, MOST_PAGE_SECONDS = (3000, 5000), 10, 90
 VISITS, AT_ONCE, MOST_VISITING_SECONDS = 500, 5, 400
 MOST_STARTING_SECONDS = 120
 GRACE_SECONDS = 12  # for which the server keeps a session that has ended; 120 by default
 DATASETS = ("ex0", "abalone", "diabetes")
 FITTING_PAGES = ("Least squares", "Ridge", "LASSO", "Local regression")
+WIDE_PAGES = ("Data", *FITTING_PAGES, "Compare", "Predict")
 
 LAUNCH = """
 import os
@@ -67,6 +76,14 @@ def table(rows: int, seed: int) -> bytes:
     return frame.to_csv(index=False, float_format="%.5f").encode()
 
 
+def wide_table() -> bytes:
+    """One digit a cell, as in a table of genotypes: 30 million bytes."""
+    random = np.random.default_rng(0)
+    X = random.integers(10, size=(WIDE_SHAPE[0], WIDE_SHAPE[1] - 1))
+    y = (X[:, :10].sum(axis=1) + random.normal(size=len(X))).round(2)
+    return pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(index=False).encode()
+
+
 def arrive(tally: Tally, visitor: SocketVisitor, chance: random.Random) -> None:
     with tally.timing(visitor):
         visitor.open(chance.choice(PAGES), f"dataset={chance.choice(DATASETS)}")
@@ -82,23 +99,22 @@ def act(tally: Tally, visitor: SocketVisitor, chance: random.Random) -> None:
             visitor.go(chance.choice(visitor.elements("page_link")).label)
 
 
-def student(tally: Tally, url: str, seed: int, end: float) -> None:
+def student(tally: Tally, url: str, seed: int, over: Event) -> None:
     chance = random.Random(seed)
     time.sleep(chance.uniform(0, ARRIVAL_SECONDS))
     with closing(SocketVisitor(url)) as visitor:
         arrive(tally, visitor, chance)
         with tally.timing(visitor):
             visitor.fetch_plotly()
-        while (pause := chance.uniform(*PAUSE_SECONDS)) < end - time.monotonic():
-            time.sleep(pause)
+        while not over.wait(chance.uniform(*PAUSE_SECONDS)):
             act(tally, visitor, chance)
 
 
-def analyst(tally: Tally, url: str, data: bytes, end: float) -> None:
+def analyst(tally: Tally, url: str, data: bytes, over: Event) -> None:
     """One timing for each file: its upload, and all four methods with no pause between."""
     with closing(SocketVisitor(url)) as visitor:
         visitor.open()
-        while time.monotonic() < end:
+        while not over.is_set():
             data += data.rsplit(b"\n", 2)[1] + b"\n"  # a row more, so that nothing is cached
             with tally.timing(visitor):
                 tally.errors += visitor.upload("large.csv", data).failures()
@@ -106,6 +122,28 @@ def analyst(tally: Tally, url: str, data: bytes, end: float) -> None:
                     raise RuntimeError("The upload was not taken.")
                 for page in FITTING_PAGES:
                     tally.errors += visitor.go(page).failures()
+
+
+def wide_analyst(tally: Tally, url: str, data: bytes) -> None:
+    with closing(SocketVisitor(url)) as visitor:
+        visitor.open()
+        with tally.timing(visitor):
+            visitor.upload("wide.csv", data)
+        if "dataset=upload" not in visitor.query:
+            raise RuntimeError("The upload was not taken.")
+        visitor.patience = MOST_PAGE_SECONDS
+        for page in WIDE_PAGES:
+            with tally.timing(visitor), suppress(TimeoutError):
+                visitor.go(page)
+
+
+def health_check(tally: Tally, url: str, over: Event) -> None:
+    with requests.Session() as http:
+        http.trust_env = False
+        while not over.wait(0.1):
+            start = time.perf_counter()
+            http.get(f"{url}/_stcore/health", timeout=PATIENCE).raise_for_status()
+            tally.seconds.append(time.perf_counter() - start)
 
 
 def passer_by(tally: Tally, url: str, seed: int, end: float) -> None:
@@ -140,21 +178,65 @@ class Memory:
                 self.peak = max(self.peak, self.now())
 
 
-def main() -> None:
-    students, heavy, passers = Tally(), Tally(), Tally()
-    data = table(ROWS, 0)
+@contextmanager
+def idle_server() -> Iterator[tuple[str, psutil.Process]]:
     grace = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(GRACE_SECONDS)}
     with serve(sys.executable, "-c", LAUNCH, "--host", "127.0.0.1", env=grace) as (url, started):
         server = psutil.Process(started.pid)
-        memory = Memory(server)
         for _ in range(MOST_STARTING_SECONDS):
             if server.cpu_percent(interval=1) < 10:
                 break
-        end = time.monotonic() + SECONDS
+        yield url, server
+
+
+def print_figures(errors: list[str], *rows: tuple[str, str, str, bool]) -> None:
+    rows = ("Errors", f"{len(errors)}", "none", not errors), *rows
+    print_table(
+        ["Figure", "Measured", "Target", "Result"],
+        [(*cells, "met" if met else "missed") for *cells, met in rows],
+    )
+
+
+def heaviest_job() -> list[str]:
+    others, heavy, health, over = Tally(), Tally(), Tally(), Event()
+    data = wide_table()
+    with idle_server() as (url, _), ThreadPoolExecutor(BYSTANDERS + 1) as pool:
+        for seed in range(BYSTANDERS):
+            pool.submit(others.guard, student, url, seed, over)
+        try:
+            time.sleep(ARRIVAL_SECONDS)
+            before = len(others.seconds)
+            pool.submit(health.guard, health_check, url, over)
+            heavy.guard(wide_analyst, url, data)
+        finally:
+            over.set()
+
+    errors = others.errors + heavy.errors + health.errors
+    seconds = np.array(others.seconds[before:] or [np.inf])
+    quick, stall = np.mean(seconds < 1), max(health.seconds, default=np.inf)
+    print_figures(
+        errors,
+        (f"The others' {len(seconds):,} actions, under 1 s", f"{quick:.1%}", "95%", quick >= 0.95),
+        ("The health check's longest stall", f"{stall:.2f} s", "1 s", stall <= 1),
+    )
+    steps = zip(("the upload", *WIDE_PAGES), heavy.seconds, strict=False)
+    print(
+        f"The others' slowest action took {seconds.max():.2f} s. The heavy visitor waited "
+        f"{', '.join(f'{waited:.1f} s for {step}' for step, waited in steps)}.\n"
+    )
+    return errors
+
+
+def a_class() -> list[str]:
+    students, heavy, passers, over = Tally(), Tally(), Tally(), Event()
+    data = table(ROWS, 0)
+    with idle_server() as (url, server):
+        memory = Memory(server)
+        Timer(SECONDS, over.set).start()
         with ThreadPoolExecutor(VISITORS + 1) as pool:
-            pool.submit(heavy.guard, analyst, url, data, end)
+            pool.submit(heavy.guard, analyst, url, data, over)
             for seed in range(VISITORS):
-                pool.submit(students.guard, student, url, seed, end)
+                pool.submit(students.guard, student, url, seed, over)
         rests = [memory.at_rest()]
 
         end, cpu = time.monotonic() + MOST_VISITING_SECONDS, sum(server.cpu_times()[:2])
@@ -168,8 +250,8 @@ def main() -> None:
 
     errors = students.errors + heavy.errors + passers.errors
     median, slow, slowest = np.percentile(students.seconds or [np.inf], [50, 95, 100])
-    rows = [
-        ("Errors", f"{len(errors)}", "none", not errors),
+    print_figures(
+        errors,
         (
             f"Response, 95th percentile of {len(students.seconds):,}",
             f"{slow:.2f} s",
@@ -183,17 +265,23 @@ def main() -> None:
             "the last within 5% of the one before",
             rests[2] <= 1.05 * rests[1],
         ),
-    ]
-    print_table(
-        ["Figure", "Measured", "Target", "Result"],
-        [(*cells, "met" if met else "missed") for *cells, met in rows],
     )
     print(
         f"The median response took {median:.2f} s and the slowest {slowest:.2f} s. Meanwhile "
         f"{len(heavy.seconds)} files of {ROWS:,} rows and {FEATURES} features were uploaded and "
         f"fitted by all four methods. A response in the later visits cost the server "
-        f"{1000 * cpu / max(len(passers.seconds), 1):.0f} ms of CPU."
+        f"{1000 * cpu / max(len(passers.seconds), 1):.0f} ms of CPU.\n"
     )
+    return errors
+
+
+SCENARIOS = {"class": a_class, "heaviest": heaviest_job}
+
+
+def main(*names: str) -> None:
+    if set(names) - SCENARIOS.keys():
+        sys.exit(f"The scenarios are {' and '.join(SCENARIOS)}.")
+    errors = [error for name in names or SCENARIOS for error in SCENARIOS[name]()]
     if errors:
         sys.exit(
             "\n".join(f"{errors.count(error)} times: {error}" for error in sorted(set(errors)))
@@ -201,4 +289,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -19,7 +19,7 @@ _XSRF_COOKIE = "_streamlit_xsrf"
 
 class SocketVisitor:
     def __init__(self, url: str, origin: str | None = None) -> None:
-        self.url = url
+        self.url, self.patience = url, PATIENCE
         self.http = requests.Session()
         self.http.trust_env = False
         self.http.get(f"{url}/_stcore/health", timeout=PATIENCE).raise_for_status()
@@ -154,8 +154,9 @@ class SocketVisitor:
         return self._await(answer)
 
     def _await(self, answer: str):
+        end = time.monotonic() + self.patience
         while True:
-            message = ForwardMsg.FromString(self.socket.recv(PATIENCE, decode=False))
+            message = ForwardMsg.FromString(self.socket.recv(end - time.monotonic(), decode=False))
             kind = message.WhichOneof("type")
             if kind == answer:
                 return getattr(message, answer)
