@@ -72,7 +72,7 @@ def r_factor_of(
     *,
     weights: Floats | None = None,
 ) -> Floats:
-    """The R factor of the given rows, or of all. Rows too few to shrink are returned as M."""
+    """The R factor of the given rows, or of all. Rows too few for a square are returned as M."""
 
     def read(block: slice) -> Floats:
         chosen = block if rows is None else rows[block]
@@ -80,26 +80,16 @@ def r_factor_of(
         return augment(x, y[chosen], origin, count <= width, weights=w)
 
     count, width = len(y if rows is None else rows), matrix.shape[1] + 2
-    return _shrink(read, count, width)
+    return _factorize(read, count, width)
 
 
 def merge(*r_factors: Floats) -> Floats:
     """The R factor of all the rows behind the given ones."""
     stack = np.concatenate(r_factors)
-    return _shrink(stack.__getitem__, *stack.shape)
+    return _factorize(stack.__getitem__, *stack.shape)
 
 
-def triangle(rows: Floats) -> Floats:
-    """R of the QR decomposition. Rows stored by column are overwritten."""
-    size, order = min(rows.shape), np.arange(rows.shape[1])
-    if rows.size * size < _SMALL_WORK:
-        factored = lapack.dgeqrf(rows, overwrite_a=True)[0]
-    else:
-        factored = lapack.dgeqrt(min(size, max(4, min(64, size // 6))), rows, overwrite_a=True)[0]
-    return np.where(order >= order[:size, None], factored[:size], 0)
-
-
-def _shrink(read: Callable[[slice], Floats], rows: int, width: int) -> Floats:
+def _factorize(read: Callable[[slice], Floats], rows: int, width: int) -> Floats:
     def blocks(least_rows: int) -> Iterator[Floats]:
         return map(read, row_blocks(rows, width, max(CACHE_CELLS, least_rows * width)))
 
@@ -112,7 +102,7 @@ def _shrink(read: Callable[[slice], Floats], rows: int, width: int) -> Floats:
     r_factor = np.empty((0, width))
     for block in blocks(max(width, min(8 * width, 2**22 // width))):
         stack = np.empty((len(r_factor) + len(block), width), order="F")
-        r_factor = triangle(np.concatenate([r_factor, block], out=stack))
+        r_factor = np.asarray(np.linalg.qr(np.concatenate([r_factor, block], out=stack), "r"))
     if not np.isfinite(r_factor).all():
         raise LinregError("X holds numbers too near the limit of floating point. Rescale it.")
     return r_factor
@@ -134,9 +124,11 @@ def _cholesky_r_factor(blocks: Callable[[], Iterator[Floats]], width: int) -> Fl
     gram /= norms
     gram /= norms[:, None]
     gram[empty, empty] = 1
-    size = lapack.dlange("1", gram.T)
-    r_factor, failed = lapack.dpotrf(gram.T, overwrite_a=True)
-    if failed or lapack.dpocon(r_factor, size)[0] * _HARMLESS_CONDITION < 1:
+    try:
+        r_factor: Floats = np.asarray(np.linalg.cholesky(gram)).T
+    except np.linalg.LinAlgError:
+        return None
+    if lapack.dpocon(r_factor, lapack.dlange("1", gram.T))[0] * _HARMLESS_CONDITION < 1:
         return None
     norms[empty] = 0
     r_factor *= norms

@@ -41,15 +41,13 @@ def smoother_row(matrix, query, k, kernel, intercept):
     return query @ np.linalg.pinv(matrix * root[:, None]) * root
 
 
-@pytest.mark.parametrize("kept_cells", [products.KEPT_CELLS, 0])
 @pytest.mark.parametrize(("kernel", "intercept"), [("gaussian", True), ("exponential", False)])
 @pytest.mark.parametrize(
     "columns",
     [one_category, two_categories, only_categories, nearly_two_values, more_flags_than_pay],
 )
-def test_grouped_sums_give_the_plain_fit(columns, kernel, intercept, kept_cells, monkeypatch):
-    monkeypatch.setattr(products, "KEPT_CELLS", kept_cells)
-    # The careful route would cover for any answer that this one failed to give.
+def test_grouped_sums_give_the_plain_fit(columns, kernel, intercept, monkeypatch):
+    # Elimination would cover for any answer that this one failed to give.
     monkeypatch.setattr(elimination, "fill_in", lambda *arguments: None)
     random, k, rows = np.random.default_rng(5), 2.0, np.array([0, 1, 700, ROWS - 1])
     X, y = pd.DataFrame(columns(random)), random.normal(size=ROWS)

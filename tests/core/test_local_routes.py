@@ -256,3 +256,13 @@ def test_a_curve_through_many_unsorted_rows(shape):
     fit = lwlr(x, y, 0.05)
     for queries in x.min() + np.array([[0.01, 0.07, 0.19], [0, 0.5, 3]]):
         assert_allclose(fit.predict(queries), fit.smoother(queries) @ y, rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("per_octave", [1, 5, 6])
+def test_a_grid_of_bandwidths_gives_what_each_gives_alone(kernel, per_octave):
+    random = np.random.default_rng(11)
+    X, y = random.lognormal(size=(300, 3)), random.normal(size=300)
+    ks = random.permutation(0.08 * 2 ** (np.arange(7 * per_octave + 1) / per_octave))
+    alone = [lwlr(X, y, k, kernel=kernel).predict(X[:20] + 0.1) for k in ks]
+    assert_allclose(lwlr_path(X, y, ks, kernel=kernel).predict(X[:20] + 0.1), alone, atol=1e-8)

@@ -2,14 +2,14 @@
 
 The solution is linear in λ between knots, at which a column enters or leaves. With μ = λ/2 it is
 optimal when each column's product with the residual is within ±μ·penalty, and on that bound, with
-the sign of w, wherever w is not zero.
+the sign of w, wherever w is not zero. This is the homotopy of Osborne, Presnell and Turlach (2000),
+also known as LARS with the LASSO modification.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from linreg.solvers.linear.screening import Candidates
 from linreg.solvers.linear.system import Lines, System
 from linreg.solvers.linear.updating_qr import UpdatingQR
 from linreg.support.arrays import Floats, Ints
@@ -79,9 +79,9 @@ def default_lams(system: System) -> Floats:
     penalties, terms = system.penalties[system.live], len(system.norms)
     weakest = penalties.min() / penalties.max() if len(penalties) else 1.0
     if system.n > terms + 2:
-        # Below the row of the ones, the diagonal is each column's distance from those before it.
+        # Below the intercept's row, R's diagonal is each column's distance from those before it.
         distances = np.abs(system.columns.diagonal(-1))
-        # The last knots fall somewhat faster than the least distance does.
+        # The last knot falls about as the least distance to the power 1.5.
         weakest *= distances[distances > 100 * system.noise].min(initial=1) ** 1.5
     decades = (2 if terms > system.n else 3) + round(-np.log10(max(weakest, 1e-10)))
     return (largest_lam(system) or 1.0) * 10 ** np.linspace(-decades, 0, 100)
@@ -89,28 +89,30 @@ def default_lams(system: System) -> Floats:
 
 def trace(system: System, lowest: float = 0.0) -> Knots:
     """Follow the path from the largest useful λ to the first knot at or below `lowest`."""
-    walk = _Walk(system)
+    path = _Homotopy(system)
     # The number of knots is not known ahead, so progress is counted along log λ.
-    marks, top = system.max_rank // 8 + 1, walk.mu
+    marks, top = system.max_rank // 8 + 1, path.mu
     span = max(lowest / 2 / top, 1e-4) if top else 1
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         for mark in steps(range(1, marks + 1)):
             goal = max(lowest / 2, top * span ** (mark / marks) if mark < marks else 0)
-            while walk.lams[-1] > 2 * goal:
-                walk.step()
-    if walk.mu == 0:
-        walk.finish()
-    return Knots(system, np.array(walk.lams), walk.members, walk.scaled_coefs)
+            while path.lams[-1] > 2 * goal:
+                path.step()
+    if path.mu == 0:
+        path.finish()
+    return Knots(system, np.array(path.lams), path.members, path.scaled_coefs)
 
 
-class _Walk:
+class _Homotopy:
     """The state at the current knot, and the knots so far."""
 
     def __init__(self, system: System) -> None:
         self._system, self._qr = system, UpdatingQR(system)
         self._tiny = _NEGLIGIBLE * system.target_norm
-        self._candidates = Candidates(system, self._tiny)
-        # For each member of the qr: its coefficient, its sign, and sign × penalty.
+        # Each column's product with the residual, and the size that it must pass to enter.
+        self._products = system.target @ system.columns
+        self._floors = np.full(len(system.norms), self._tiny)
+        # For each active column: its coefficient, its sign, and sign × penalty.
         self._active = np.zeros((3, system.max_rank))
         self._tried: set[tuple[int, bytes]] = set()
         self.mu = largest_lam(system) / 2
@@ -125,14 +127,13 @@ class _Walk:
         self.scaled_coefs.append(self._active[0, : self._qr.size].copy())
 
     def step(self) -> None:
-        """Go to the next knot, which is at the same λ when columns tie, or as far as is safe."""
-        qr, candidates, mu, size = self._qr, self._candidates, self.mu, self._qr.size
+        """Go to the next knot, which is at the same λ when columns tie."""
+        qr, mu, size = self._qr, self.mu, self._qr.size
         w, signs = self._active[0, :size], self._active[1, :size]
-        # As μ falls by 1, w grows by `direction`, the fit by `move`, and products fall by `rates`.
-        turned = qr.solve(self._active[2, :size], True)
-        direction, move = qr.solve(turned), qr.q.dot(turned)
-        fall, leaving = candidates.safe_fall(mu, move, qr.members), -1
-        rates = move @ candidates.columns
+        # As μ falls by 1, w grows by `direction`, and the products fall by `rates`.
+        along_q = qr.solve(self._active[2, :size], transposed=True)
+        direction, rates = qr.solve(along_q), qr.q.dot(along_q) @ self._system.columns
+        fall, leaving = mu, -1
 
         crossing = ((w + mu * direction) * signs < -self._tiny).nonzero()[0]
         if len(crossing):
@@ -145,33 +146,31 @@ class _Walk:
         if entry is not None:
             fall, leaving = mu - entry, -1
         self.mu = mu - fall if entry is None else entry
-        candidates.advance(fall, move, rates)
+        self._products -= fall * rates
         w += fall * direction
         w[w * signs <= self._tiny] = 0
         if leaving >= 0:
-            candidates.release(qr.members[leaving])
+            self._floors[qr.members[leaving]] = self._tiny
             qr.remove(leaving)
             self._active[:, leaving : size - 1] = self._active[:, leaving + 1 : size]
         if self.mu < mu * _TIED:
             self._tried.clear()
-        bends = qr.size != size or self.mu == 0
-        if bends and (fall > 0 or self.lams[-1] > 2 * self.mu):
+        if fall > 0:
             self._record()
 
     def _enter(self, rates: Floats, fall: float, leaving: int) -> float | None:
         """Add the first column to reach its bound within `fall`, and return the μ at which it does.
 
-        Ties go to the lowest column, leaving or entering, a rule under which they cannot cycle.
+        Ties go to the lowest column, leaving or entering: Bland's rule, which cannot cycle.
         """
-        qr, candidates, mu = self._qr, self._candidates, self.mu
-        at_zero = candidates.products - mu * rates
+        qr, penalties, mu = self._qr, self._system.penalties, self.mu
+        at_zero = self._products - mu * rates
         sizes, signs = np.abs(at_zero), np.sign(at_zero)
-        reached = sizes / np.maximum(candidates.penalties - signs * rates, 0)
-        reached[sizes <= candidates.floors] = 0
+        reached = sizes / np.maximum(penalties - signs * rates, 0)
+        reached[sizes <= self._floors] = 0
         rival = (fall, qr.members[leaving] if leaving >= 0 else np.inf)
         while (best := min(reached.item(reached.argmax()), mu)) > 0:
-            place = (reached >= best * _TIED).argmax()
-            column, tied = candidates.indices.item(place), best >= mu * _TIED
+            column, tied = int((reached >= best * _TIED).argmax()), best >= mu * _TIED
             best = mu if tied else best
             if (mu - best, column) > rival:
                 break
@@ -180,10 +179,10 @@ class _Walk:
             if attempt not in self._tried and qr.add(column):
                 if tied:
                     self._tried.add(attempt)
-                sign, candidates.floors[place] = signs.item(place), np.inf
-                self._active[:, qr.size - 1] = 0, sign, sign * candidates.penalties.item(place)
+                sign, self._floors[column] = signs.item(column), np.inf
+                self._active[:, qr.size - 1] = 0, sign, sign * penalties.item(column)
                 return best
-            reached[place] = 0
+            reached[column] = 0
         return None
 
     def finish(self) -> None:

@@ -34,7 +34,8 @@ class LeftOut:
         self._spectrum, system = spectrum, spectrum.system
         self._x = take_rows(matrix, rows)
         self._weights = w = np.ones(1) if weights is None else weights[rows]
-        # A row for each direction, then one for the part that is there even at λ = 0.
+        # The residual and the slack, 1 − leverage, are sums of parts: one for each direction,
+        # which grows with λ, then the one of least squares.
         self._residuals, self._slacks = np.empty((2, len(spectrum.s) + 1, len(self._x)))
         self._u = u = self._residuals[:-1]
         if spectrum.left is not None:
@@ -48,19 +49,19 @@ class LeftOut:
         slack = 1 - system.intercept * w / system.total_weight
         slack = slack - np.square(u, out=self._slacks[:-1]).sum(axis=0)
         interpolates = len(spectrum.s) == system.n - system.intercept
-        self._doubtful = (slack < NEAR_ONE) & (not interpolates)
+        self._needs_refit = (slack < NEAR_ONE) & (not interpolates)
         exact = (np.abs(slack) < _AT_ONE) | interpolates
         residual[exact] = slack[exact] = 0
         self._residuals[-1], self._slacks[-1] = residual, slack
 
-    def _mixes(self, lams: Floats) -> tuple[Floats, Floats]:
-        """What turns the rows above into residuals and into 1 − leverage, a row for each λ."""
+    def _loadings(self, lams: Floats) -> tuple[Floats, Floats]:
+        """How much of each part is in the residual and in the slack, a row for each λ."""
         lost = np.column_stack([self._spectrum.shares(lams)[1], np.ones(len(lams))])
         return lost * np.append(self._spectrum.along, 1), lost
 
     def sum_of_squares(self, lams: Floats) -> Floats:
         """The block's squared error at each λ, with the penalised scale of all rows held fixed."""
-        (to_residuals, to_slack), sums = self._mixes(lams), np.empty(len(lams))
+        (to_residuals, to_slack), sums = self._loadings(lams), np.empty(len(lams))
         # One small buffer: asking the system for fresh memory costs more than the arithmetic.
         work = np.empty((2, min(len(lams), max(8, len(self._u))), len(self._x)))
         for some in row_blocks(len(lams), 1, work.shape[1]):
@@ -70,8 +71,8 @@ class LeftOut:
             sums[some] = np.vecdot(errors, errors)
         return sums
 
-    def _parts(self, lams: Floats, places: Ints) -> tuple[Floats, Floats]:
-        to_residuals, to_slack = self._mixes(lams)
+    def _residuals_and_slack(self, lams: Floats, places: Ints) -> tuple[Floats, Floats]:
+        to_residuals, to_slack = self._loadings(lams)
         return to_residuals @ self._residuals[:, places], to_slack @ self._slacks[:, places]
 
     def fold_errors(self, lams: Floats) -> tuple[Ints, Floats]:
@@ -82,18 +83,21 @@ class LeftOut:
         """
         spectrum, n = self._spectrum, self._spectrum.system.n
         if not spectrum.system.standardize:
-            places = np.flatnonzero(~self._doubtful)
-            return places, np.divide(*self._parts(lams, places))
+            places = np.flatnonzero(~self._needs_refit)
+            return places, np.divide(*self._residuals_and_slack(lams, places))
         shares = self._variance_shares()
         largest = np.abs(shares).max(axis=1, initial=1 / n)
-        sound = ~self._doubtful & (largest <= _LARGEST_SHARE)
+        sound = ~self._needs_refit & (largest <= _LARGEST_SHARE)
         # Rows that need the most terms come first, so that each term serves a leading slice.
         order = np.flatnonzero(sound)[np.argsort(-largest[sound])]
         terms = np.ceil(np.log(_SERIES_ERROR) / np.log(largest[order])) - 2
         counts = [np.count_nonzero(terms > done) for done in range(int(terms.max(initial=0)))]
         u, shares, v = self._u.take(order, axis=1), shares[order].T.copy(), spectrum.right
         lams = lams * (n / (n - 1))
-        (kept, lost), (residuals, slack) = spectrum.shares(lams), self._parts(lams, order)
+        (kept, lost), (residuals, slack) = (
+            spectrum.shares(lams),
+            self._residuals_and_slack(lams, order),
+        )
         # (ZᵀZ + λI − λD)⁻¹ as a series in PD, where P = λ(ZᵀZ + λI)⁻¹ has norm at most 1.
         # The arrays are (λ, terms, rows), for as many λ as stay in cache.
         for some in row_blocks(len(lams), shares.size + len(v) ** 2, 2**15):
@@ -110,12 +114,13 @@ class LeftOut:
         return order, np.divide(residuals, slack, out=residuals)
 
     def _variance_shares(self) -> Floats:
+        """D's diagonal, a row for each row left out."""
         system, x = self._spectrum.system, self._x
         varies = system.sd > 0
         z = system.scaled(x) * system.norms if system.intercept else x - system.mean
         w = self._weights[:, None]
         others = np.maximum(system.total_weight - w, ROUNDING * system.total_weight)
-        # The variance's divisor falls by the row's weight. D takes what n/(n − 1) leaves of that.
+        # Without the row, the variance's divisor is `others`. `growth` is 1 for equal weights.
         growth = system.total_weight / others * (1 - 1 / system.n)
         shares = (z * varies / np.where(varies, system.sd, 1)) ** 2 * (growth * w / others)
         shares += 1 - growth

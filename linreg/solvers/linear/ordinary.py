@@ -8,7 +8,6 @@ from scipy.linalg import lapack
 from linreg.errors import LinregError
 from linreg.solvers.linear.system import Lines, System
 from linreg.solvers.linear.updating_qr import independent_columns
-from linreg.solvers.r_factor import triangle
 from linreg.solvers.rank import redundant
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
@@ -19,7 +18,7 @@ _REFINED_CELLS = 100_000
 
 @dataclass(frozen=True)
 class Solution:
-    """`inverse` is T⁻¹, where columns[:, kept] = QT. A column left out has coefficient 0."""
+    """`inverse` is R⁻¹, where columns[:, kept] = QR. A column left out has coefficient 0."""
 
     system: System
     kept: Ints
@@ -88,16 +87,30 @@ def _solve_on(system: System, kept: Ints) -> Solution | None:
     size, scaled_coefs = len(kept), np.zeros(len(system.norms))
     if not size:
         return Solution(system, kept, scaled_coefs, np.empty((0, 0)), system.target_norm)
-    factor = triangle(np.vstack([system.columns.T[kept], system.target]).T)
+    factor = np.asarray(np.linalg.qr(np.vstack([system.columns.T[kept], system.target]).T, "r"))
     residual_norm = abs(float(factor[size, size])) if len(factor) > size else 0.0
-    t = np.asfortranarray(factor[:size, :size])
-    scaled_coefs[kept], singular = lapack.dtrtrs(t, factor[:size, size])
-    inverse = lapack.dtrtri(t, overwrite_c=True)[0]
-    return None if singular else Solution(system, kept, scaled_coefs, inverse, residual_norm)
+    r = np.asfortranarray(factor[:size, :size])
+    scaled_coefs[kept], singular = lapack.dtrtrs(r, factor[:size, size])
+    if singular:
+        return None
+    with np.errstate(over="ignore", invalid="ignore"):
+        _invert(r)
+    return Solution(system, kept, scaled_coefs, r, residual_norm)
+
+
+def _invert(r: Floats) -> None:
+    """Invert an upper triangle in place. SciPy's routine holds the GIL, so it gets small blocks."""
+    if len(r) <= 512:
+        r[:] = lapack.dtrtri(r)[0]
+        return
+    top, bottom = slice(len(r) // 2), slice(len(r) // 2, None)
+    _invert(r[top, top])
+    _invert(r[bottom, bottom])
+    r[top, bottom] = -(r[top, top] @ r[top, bottom]) @ r[bottom, bottom]
 
 
 def _has_redundant(solution: Solution) -> bool:
-    # Column j of T⁻¹ is (−β, 1)/distance, where β regresses column j on those before it.
+    # Column j of R⁻¹ is (−β, 1)/distance, where β regresses column j on those before it.
     sizes, noise = np.abs(solution.inverse), solution.system.noise[solution.kept]
     if not np.isfinite(sizes).all():
         return True

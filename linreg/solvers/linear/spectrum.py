@@ -4,7 +4,7 @@ Z is the system's columns on the penalised scale. Directions that are rounding e
 """
 
 import numpy as np
-from scipy import linalg
+from scipy.linalg import lapack
 
 from linreg.errors import LinregError
 from linreg.solvers.linear.system import Lines, System
@@ -25,13 +25,13 @@ class Spectrum:
 
     def __init__(self, system: System) -> None:
         self.system = system
-        self._sizes = 1 / system.penalties
-        live = self._sizes[system.live]
-        self._spread = float(live.max()) / float(live.min()) if len(live) else 1.0
+        self._scales = 1 / system.penalties
+        live = self._scales[system.live]
+        self._scale_ratio = float(live.max()) / float(live.min()) if len(live) else 1.0
         found = self._by_gram() if system.columns.size > _SMALL and system.max_rank else None
         left, self.s, self._right = found or self._by_svd()
         if left is None:
-            self.along = (system.target @ system.columns * self._sizes) @ self.right / self.s
+            self.along = (system.target @ system.columns * self._scales) @ self.right / self.s
         else:
             self.along = system.target @ left
         self._left = left
@@ -40,14 +40,14 @@ class Spectrum:
     def _by_gram(self) -> tuple[Floats | None, Floats, Floats | None] | None:
         """Eigenvalues of the smaller Gram matrix, or None where that would cost accuracy."""
         system, rank = self.system, self.system.max_rank
-        if self._spread > _GRADED or system.noise.max() > 1e-6:
+        if self._scale_ratio > _GRADED or system.noise.max() > 1e-6:
             return None
-        size = self._sizes[system.live].max()
-        even = self._spread < 1 + 1e-14
-        z = system.columns if even else system.columns * (system.live * self._sizes / size)
+        size = self._scales[system.live].max()
+        even = self._scale_ratio < 1 + 1e-14
+        z = system.columns if even else system.columns * (system.live * self._scales / size)
         wide = len(z) <= z.shape[1]
         gram = z @ z.T if wide else z.T @ z
-        squares, vectors = linalg.eigh(gram.T, driver="evd", overwrite_a=True, check_finite=False)
+        squares, vectors = np.linalg.eigh(gram)
         if squares[-rank] * _HARMLESS_CONDITION < squares[-1]:
             return None
         s, vectors = np.sqrt(squares[-rank:]) * size, vectors[:, -rank:]
@@ -56,21 +56,21 @@ class Spectrum:
     def _by_svd(self) -> tuple[Floats, Floats, Floats]:
         system = self.system
         # Rank is judged on unit columns, so that a column on a small scale is not taken for noise.
-        right, s, left = linalg.svd(system.columns.T, full_matrices=False, check_finite=False)
+        right, s, left = np.linalg.svd(system.columns.T, full_matrices=False)
         noise = np.sqrt(np.einsum("ji,ji,j->i", right, right, system.noise**2))
         real = np.flatnonzero(~redundant(s, noise, 2e-15 * s.max(initial=0)))[: system.max_rank]
         left, s, right = left[real].T, s[real], right[:, real]
         right[~system.live] = 0
-        if self._spread < 1 + 1e-14 or not len(s):
-            return left, s * self._sizes[system.live].max(initial=0), right
+        if self._scale_ratio < 1 + 1e-14 or not len(s):
+            return left, s * self._scales[system.live].max(initial=0), right
         right *= s
-        right *= self._sizes[:, None]
-        if self._spread > _GRADED:
-            right, s, turn = _graded_svd(right, self._spread)
+        right *= self._scales[:, None]
+        if self._scale_ratio > _GRADED:
+            right, s, rotation = _graded_svd(right, self._scale_ratio)
         else:
-            right, s, turn = linalg.svd(right, full_matrices=False, check_finite=False)
-            turn = turn.T
-        return left @ turn, s, right * system.live[:, None]
+            right, s, rotation = np.linalg.svd(right, full_matrices=False)
+            rotation = rotation.T
+        return left @ rotation, s, right * system.live[:, None]
 
     @lazy
     def right(self) -> Floats:
@@ -81,7 +81,7 @@ class Spectrum:
 
     def _from_dual(self, coordinates: Floats) -> Floats:
         assert self._left is not None
-        return (coordinates / self.s) @ self._left.T @ self.system.columns * self._sizes
+        return (coordinates / self.s) @ self._left.T @ self.system.columns * self._scales
 
     def shares(self, lams: Floats) -> tuple[Floats, Floats]:
         """s²/(s² + λ) and λ/(s² + λ), each (λ, direction): what the fit keeps and gives up.
@@ -98,7 +98,7 @@ class Spectrum:
         coordinates = self.shares(lams)[0] * (self.along / self.s)
         dual = self._right is None
         penalised = self._from_dual(coordinates) if dual else coordinates @ self.right.T
-        penalised *= self._sizes
+        penalised *= self._scales
         return self.system.lines(penalised)
 
     def smoother(
@@ -107,7 +107,7 @@ class Spectrum:
         """(lams, queries, n): times any y at the training rows `matrix`, the fit's predictions."""
         system, order = self.system, np.argsort(-self.s)
         w = np.ones(len(matrix)) if weights is None else weights
-        to_components = (self.right * self._sizes[:, None])[:, order]
+        to_components = (self.right * self._scales[:, None])[:, order]
         # U is ZV/s, but dividing would magnify rounding error. QR, largest s first, does not.
         constant = np.ones((len(matrix), int(system.intercept)))
         components = np.hstack([constant, system.scaled(matrix) @ to_components])
@@ -121,22 +121,22 @@ class Spectrum:
         """100 values, from where λ changes nothing to where it leaves nothing."""
         low, high = 0.0, 0.0
         if len(self.s):
-            least = max(self.s.min(), 1e-8 * self._sizes[self.system.live].min())
+            least = max(self.s.min(), 1e-8 * self._scales[self.system.live].min())
             low, high = np.clip(2 * np.log10([least, self.s.max()]), -290, 290).round(6)
         return np.logspace(np.floor(low) - 3, np.ceil(high) + 3, 100)
 
 
-def _graded_svd(rows: Floats, spread: float) -> tuple[Floats, Floats, Floats]:
-    """rows = U·diag(s)·Vᵀ, right to the last digits though the rows differ in scale by `spread`."""
-    if spread > _MOST_GRADED:
+def _graded_svd(rows: Floats, scale_ratio: float) -> tuple[Floats, Floats, Floats]:
+    """rows = U·diag(s)·Vᵀ, to the last digits however the rows' scales differ (Drmač, 2008)."""
+    if scale_ratio > _MOST_GRADED:
         raise LinregError(
             f"The features differ in scale by more than {_MOST_GRADED:.0e}. Standardise them."
         )
-    s, u, v, work, _, _ = linalg.lapack.dgejsv(rows, joba=2, jobr=0, jobp=0)
+    s, u, v, work, _, _ = lapack.dgejsv(rows, joba=2, jobr=0, jobp=0)
     s *= work[0] / work[1]
     # U's rounding error in a large row outweighs a whole small row. Each pass removes 12 digits
     # of it, by making every vector orthogonal to those of larger singular values.
     exact = (rows @ v / s).T
-    for _ in range(int(np.log10(spread) / 12) + 1):
+    for _ in range(int(np.log10(scale_ratio) / 12) + 1):
         u -= u @ np.triu(exact @ u, 1)
     return u, s, v

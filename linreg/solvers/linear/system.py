@@ -42,10 +42,11 @@ class Lines:
 
 
 class System:
-    """RSS as ‖target − columns·w‖², with unit-norm columns, centred if there is an intercept.
+    """The weighted RSS as ‖target − columns·w‖², with unit columns, centred for an intercept.
 
     w is coef × `norms`, and w × `penalties` is the coefficient on the penalised scale. A column
-    that carries nothing is exactly zero and not `live`. The R factor of the n rows is overwritten.
+    that carries nothing is exactly zero and not `live`. `noise` is each column's rounding
+    error. The R factor of the n rows is overwritten.
     """
 
     def __init__(

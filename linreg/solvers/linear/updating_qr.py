@@ -1,4 +1,4 @@
-"""A QR decomposition of a changing set of columns, which turns away redundant ones."""
+"""QR of a changing set of columns, none redundant (Daniel, Gragg, Kaufman and Stewart, 1976)."""
 
 from math import sqrt
 
@@ -12,13 +12,13 @@ from linreg.support.progress import steps
 
 
 class UpdatingQR:
-    """columns[:, members] = QT, with Q orthonormal and T upper triangular."""
+    """columns[:, members] = QR, with Q orthonormal and R upper triangular."""
 
     def __init__(self, system: System) -> None:
         self._columns, self._noise = system.columns, system.noise
         self._capacity = system.max_rank
         self._q = np.zeros((len(system.columns), self._capacity), order="F")
-        self._t = np.zeros((self._capacity, self._capacity), order="F")
+        self._r = np.zeros((self._capacity, self._capacity), order="F")
         self._members = np.zeros(self._capacity, dtype=np.intp)
         self._resize(0)
 
@@ -27,11 +27,11 @@ class UpdatingQR:
         self.q, self.members = self._q[:, :size], self._members[:size]
 
     def solve(self, values: Floats, transposed: bool = False) -> Floats:
-        """T⁻¹·values, or T⁻ᵀ·values."""
+        """R⁻¹·values, or R⁻ᵀ·values."""
         if not self.size:
             return values
         # Whole columns of the buffer are contiguous, so LAPACK reads them where they lie.
-        return lapack.dtrtrs(self._t[:, : self.size], values, 0, transposed)[0]
+        return lapack.dtrtrs(self._r[:, : self.size], values, 0, transposed)[0]
 
     def add(self, member: int) -> bool:
         """Append a column, unless it is redundant."""
@@ -47,13 +47,13 @@ class UpdatingQR:
             along += again
             distance = sqrt(column.dot(column))
             noise = self._noise[member]
-            if redundant(distance, noise, np.inf):  # in doubt, so find what it inherits
+            if redundant(distance, noise, np.inf):  # only then does inherited error matter
                 inherited = np.abs(self.solve(along)) @ self._noise[self.members]
                 if redundant(distance, noise, inherited):
                     return False
         self._q[:, size] = column / distance
-        self._t[:size, size] = along
-        self._t[size, size] = distance
+        self._r[:size, size] = along
+        self._r[size, size] = distance
         self._members[size] = member
         self._resize(size + 1)
         return True
@@ -62,11 +62,11 @@ class UpdatingQR:
         """Take out members[position], by Givens rotations."""
         size = self.size
         if position < size - 1:
-            t = self._t[:size, :size]
-            q, t = qr_delete(self.q, t, position, 1, "col", overwrite_qr=True, check_finite=False)
+            r = self._r[:size, :size]
+            q, r = qr_delete(self.q, r, position, 1, "col", overwrite_qr=True, check_finite=False)
             # NumPy skips these copies where SciPy worked in place.
             self._q[:, : size - 1] = q[:, : size - 1]
-            self._t[: size - 1, : size - 1] = t[: size - 1]
+            self._r[: size - 1, : size - 1] = r[: size - 1]
             self._members[position : size - 1] = self._members[position + 1 : size]
         self._resize(size - 1)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linreg.solvers.local.sample import Sample
+from linreg.solvers.r_factor import take_rows
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 
@@ -27,23 +28,29 @@ class Distances:
         self.positions = at = sample.positions(queries)
         # What each column's squared offset is multiplied by: without its own row, a query sees
         # slightly different standard deviations.
-        self.stretch, on_squares = np.ones_like(at), np.ones((len(at), 1))
-        if left_out is not None and sample.standardized:
-            n = len(sample.y)
-            self.stretch = (n - 1) / (n - n / (n - 1) * at**2)
-            on_squares = np.column_stack([np.zeros(len(at)), self.stretch])
-        self._size = np.einsum("qj,qj,qj->q", self.stretch, at, at)[:, None]
-        self._factors = np.hstack([-2 * self.stretch * at, self._size, on_squares])
-        self._mends = not sample.gaussian or _CANCELLED * self._size.max(initial=0) >= 1 / fastest
+        self._stretch, on_squares = np.ones_like(at), np.ones((len(at), 1))
+        self._rescaled = left_out is not None and sample.standardized
+        if self._rescaled:
+            n, w = len(sample.y), sample.weights[left_out, None]
+            self._stretch = (n - w) / (n - n / (n - w) * w * at**2)
+            on_squares = self._stretch
+        self._size = np.einsum("qj,qj,qj->q", self._stretch, at, at)[:, None]
+        self._factors = np.hstack([-2 * self._stretch * at, self._size, on_squares])
+        self._may_cancel = (
+            not sample.gaussian or _CANCELLED * self._size.max(initial=0) >= 1 / fastest
+        )
         self._queries = queries
 
     def tile(self, rows: Ints | slice) -> Floats:
         """(queries, rows) for ascending rows, infinite at a row left out."""
-        tile = self._factors @ self.sample.distance_terms(rows, self._factors.shape[1])
-        # The product cancels for close pairs, which are the ones that matter most.
-        if self._mends and len(close := np.flatnonzero(tile <= _CANCELLED * self._size)):
+        x = take_rows(self.sample.x, rows)
+        at = self.sample.positions(x).T
+        squares = at**2 if self._rescaled else np.einsum("ji,ji->i", at, at)
+        tile = self._factors @ np.vstack([at, np.ones(len(x)), squares])
+        # ‖a‖² − 2a·b + ‖b‖² cancels for close pairs, which are the ones that matter most.
+        if self._may_cancel and len(close := np.flatnonzero(tile <= _CANCELLED * self._size)):
             query, row = np.divmod(close, tile.shape[1])
-            tile.flat[close] = self._squares(query, self.sample.x[rows][row])
+            tile.flat[close] = self._squares(query, x[row])
         if not self.sample.gaussian:
             np.sqrt(tile, out=tile)
         if self.left_out is not None:
@@ -66,7 +73,7 @@ class Distances:
     def _squares(self, query: Ints, x: Floats) -> Floats:
         measured = self.sample.measured
         offsets = (x[:, measured] - self._queries[:, measured][query]) / self.sample.units
-        return np.einsum("ij,ij,ij->i", offsets, offsets, self.stretch[query])
+        return np.einsum("ij,ij,ij->i", offsets, offsets, self._stretch[query])
 
 
 def two_nearest(sample: Sample, queries: Floats) -> Floats:

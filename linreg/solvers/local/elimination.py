@@ -1,7 +1,7 @@
-"""LWLR's careful route, right however widely the weights range.
+"""LWLR by elimination. Kept for accuracy: it is right however widely the weights range.
 
 Gaussian elimination, pivoting on weighted size, expresses every row in terms of the heaviest
-independent ones (the Peters-Wilkinson method). Weights then enter only as ratios to a pivot's
+independent ones (Peters and Wilkinson, 1970). Weights then enter only as ratios to a pivot's
 weight, so none underflows, and the normal equations of the multipliers are well conditioned.
 """
 
@@ -14,7 +14,7 @@ from linreg.support.blocks import row_blocks
 
 CELLS = 2**18
 _CANCELLED = 1e-12
-_NEGLIGIBLE = 28.0
+_NEGLIGIBLE = 28.0  # powers of e below the weakest pivot
 _OVERFLOW = 300.0
 
 
@@ -66,7 +66,9 @@ def _eliminate(entries: Floats, factors: Floats, earlier: Floats, earlier_size: 
 
 def negligible_weight(sample: Sample, strength: Floats) -> Floats:
     """The log weight below which no row, wherever it lies, could rival the weakest pivot."""
-    return np.min(strength - 2 * np.log(sample.spans), axis=1, initial=0.0) - _NEGLIGIBLE
+    low, high = sample.low[sample.modelled], sample.high[sample.modelled]
+    largest = np.append(1.0, high - low) if sample.intercept else np.maximum(-low, high)
+    return np.min(strength - 2 * np.log(largest), axis=1, initial=0.0) - _NEGLIGIBLE
 
 
 def centred_columns(sample: Sample, x: Floats, origin: Floats) -> Floats:
@@ -83,9 +85,10 @@ def fill_in(
 ) -> None:
     """Solve each (rate, query) whose value is NaN, on as few of the nearest rows as suffice."""
     n = len(sample.y) - (left_out is not None)
-    open_queries = np.flatnonzero(np.isnan(out[VALUE]).any(axis=0))
-    for block in row_blocks(len(open_queries), n, 4 * CELLS):
-        chosen = open_queries[block]
+    heaviest = np.log(sample.weights.max())
+    unsolved = np.flatnonzero(np.isnan(out[VALUE]).any(axis=0))
+    for block in row_blocks(len(unsolved), n, 4 * CELLS):
+        chosen = unsolved[block]
         skipped = None if left_out is None else left_out[chosen]
         separations = np.empty((len(chosen), len(sample.y)))
         Distances(sample, queries[chosen], skipped).to_all(separations)
@@ -97,15 +100,15 @@ def fill_in(
         count = 4 * sample.parameters
         while len(rate):
             count = min(count, n)
-            omitted = -rates[rate] * separations[query, min(count, n - 1)]
+            omitted = heaviest - rates[rate] * separations[query, min(count, n - 1)]
             # A shorter try has shown roughly how light a row each problem needs.
             ready = np.flatnonzero((omitted <= needed) | (count == n))
             done = np.zeros(len(rate), dtype=bool)
             for part in row_blocks(len(ready), count * (sample.x.shape[1] + 1), CELLS):
                 pairs = ready[part]
                 r, q = rate[pairs], query[pairs]
-                log_weights = -rates[r, None] * separations[q, :count]
-                found, lightest = _solve(sample, queries[chosen[q]], order[q, :count], log_weights)
+                log_kernel = -rates[r, None] * separations[q, :count]
+                found, lightest = _solve(sample, queries[chosen[q]], order[q, :count], log_kernel)
                 out[:, r, chosen[q]] = found[: len(out)]
                 done[pairs] = (omitted[pairs] <= lightest) | (count == n)
                 needed[pairs] = np.where(np.isfinite(lightest), lightest, omitted[pairs])
@@ -114,19 +117,20 @@ def fill_in(
 
 
 def _solve(
-    sample: Sample, queries: Floats, rows: Ints, log_weights: Floats
+    sample: Sample, queries: Floats, rows: Ints, log_kernel: Floats
 ) -> tuple[Floats, Floats]:
-    x, y = sample.x[rows], sample.y[rows]
+    x, y, w = sample.x[rows], sample.y[rows], sample.weights[rows] if sample.weighted else 1.0
+    log_weights = log_kernel + np.log(w)
     targets = centred_columns(sample, queries[:, None], x[:, 0])
-    shares, strength = smoother_rows(centred_columns(sample, x, x[:, 0]), log_weights, targets)
-    shares = shares[:, 0]
+    entries, strength = smoother_rows(centred_columns(sample, x, x[:, 0]), log_weights, targets)
+    entries = entries[:, 0]
     needed = negligible_weight(sample, strength)
     base = y[:, 0] * sample.intercept
-    squares = shares**2
+    squares = entries**2
     found = np.empty((3, len(queries)))
-    found[VALUE] = base + np.vecdot(shares, y - base[:, None])
-    # A share at rounding level, divided by a tiny weight, would pass for real leverage.
+    found[VALUE] = base + np.vecdot(entries, y - base[:, None])
+    # An entry of l at rounding level, divided by a tiny weight, would pass for real leverage.
     leverage = np.vecdot(squares * (squares > 1e-22), np.exp(np.minimum(-log_weights, _OVERFLOW)))
     found[LEVERAGE] = np.where(np.isfinite(needed), leverage, np.inf)
-    found[VARIANCE] = squares.sum(axis=1)
+    found[VARIANCE] = (squares / w).sum(axis=1)
     return found, needed

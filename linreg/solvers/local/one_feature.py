@@ -1,89 +1,70 @@
 """LWLR on one feature in near-linear time, for either kernel and queries in any order."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from linreg.solvers.local import interpolation, running_sums
-from linreg.solvers.local.sample import LEVERAGE, VALUE, Sample, decay_rates
-from linreg.solvers.local.sorted_rows import SortedRows, run_starts, sort
+from linreg.solvers.local.sample import LEVERAGE, VALUE, Sample
+from linreg.solvers.local.sorted_rows import SortedRows
 from linreg.solvers.local.windows import Windows
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 
-# Leave-one-out follows from the full fit, but its error grows as 1 / (1 − leverage).
+# Past this leverage, a residual over 1 − leverage keeps too few digits.
 _HIGH_LEVERAGE = 0.99
+# A row that shares its x can only be refitted, which is slow, so it may lose more.
+_HIGH_TIED_LEVERAGE = 0.9999
 
 
 class OneFeature:
     def __init__(self, sample: Sample) -> None:
-        self.sample, self.line = sample, SortedRows.of(sample)
-        self._column = sample.measured[0]
-        self._power = 2 if sample.gaussian else 1
+        self.sample, self._rows = sample, SortedRows(sample)
+        self._column, self._power = sample.measured[0], 2 if sample.gaussian else 1
+        self._unit = sample.units[0] ** self._power  # of separation
 
-    def _rates(self, ks: Floats) -> Floats:
-        return decay_rates(ks) / self.sample.units[0] ** self._power
-
-    def estimate(self, queries: Floats, ks: Floats, fields: int) -> Floats:
-        """(fields, ks, queries)."""
-        windows, rates, batches = Windows(self.line), self._rates(ks), self._batches(queries)
-        out = np.empty((fields, len(ks), len(queries)))
-        for places, distinct, repeats in batches:
-            found = np.empty((fields, len(ks), len(distinct)))
+    def estimate(self, queries: Floats, rates: Floats, fields: int) -> Floats:
+        """(fields, rates, queries)."""
+        x, windows, rates = queries[:, self._column], Windows(self._rows), rates / self._unit
+        out, order = np.empty((fields, len(rates), len(x))), x.argsort()
+        for block in row_blocks(len(x), 1, self._rows.batch):
+            places = order[block]
+            ascending = x[places]
+            is_new = np.append(True, ascending[1:] != ascending[:-1])
+            near, repeats = self._rows.around(ascending[is_new]), is_new.cumsum() - 1
             if self.sample.gaussian:
-                interpolation.fill(found, windows, distinct, rates)
+                found = interpolation.solve(windows, near, rates, fields)
             else:
-                running_sums.fill(found, self.line, distinct, rates)
-            for row in np.ndindex(fields, len(ks)):
+                found = running_sums.solve(self._rows, near, rates, fields)
+            for row in np.ndindex(fields, len(rates)):
                 out[row][places] = found[row].take(repeats)
         return out
 
     def two_nearest(self, queries: Floats) -> Floats:
         """(2, queries): separations from the nearest row and from the next."""
-        out = np.empty((2, len(queries)))
-        for places, distinct, repeats in self._batches(queries):
-            near = self.line.around(distinct)
-            second = np.where(self.line.masses[0, near.anchor] > 1, near.nearest, near.second)
-            out[:, places] = near.nearest[repeats], second[repeats]
-        return (out / self.sample.units[0]) ** self._power
+        out, order = np.empty((2, len(queries))), queries[:, self._column].argsort()
+        for block in row_blocks(len(order), 1):
+            near = self._rows.around(queries[order[block], self._column])
+            second = np.where(self._rows.tied[near.anchor], near.nearest, near.second)
+            out[:, order[block]] = near.nearest, second
+        return out**self._power / self._unit
 
-    def _batches(self, queries: Floats) -> Iterator[tuple[Ints, Floats, Ints]]:
-        """Queries in ascending batches: their places, distinct values, and which value each has."""
-        x = queries[:, self._column]
-        order = sort(x)[1]
-        blocks = (order[block] for block in row_blocks(len(x), 1, self.line.batch))
-        return ((places, *_distinct(x[places])) for places in blocks)
-
-    def leave_one_out(self, rows: Ints, ks: Floats, found: Floats) -> Floats:
-        """(ks, rows), given the value and the leverage at those rows."""
-        y = self.sample.y[rows]
-        out = np.empty((len(ks), len(rows)))
-        hard = found[LEVERAGE] > _HIGH_LEVERAGE
+    def leave_one_out(self, rows: Ints, rates: Floats, found: Floats) -> Floats:
+        """(rates, rows), from the value and the leverage there. NaN where a refit is needed."""
+        y, out = self.sample.y[rows], np.empty((len(rates), len(rows)))
         for loo, fitted, leverage in zip(out, found[VALUE], found[LEVERAGE], strict=True):
-            np.subtract(y, (y - fitted) / (1 - leverage.clip(0.0, _HIGH_LEVERAGE)), out=loo)
-        # Tied rows share a leverage of at most 1, so each of these is alone at its x.
-        alone = np.flatnonzero(hard.any(axis=0))
-        if not len(alone):
+            slack = np.where(leverage > _HIGH_TIED_LEVERAGE, np.nan, 1 - leverage)
+            np.subtract(y, (y - fitted) / slack, out=loo)
+        if len(self._rows.x) == 2:  # leaving out a lone row leaves no slope
             return out
-        x = self.sample.x[rows[alone], self._column]
-        near = self.line.around(x, skip_own=True)
-        if len(self.line.x) == 2:  # the other rows share one x, and give no slope
-            count, total = self.line.masses[:, near.anchor]
-            has_level = self.line.intercept | (self.line.x[near.anchor] != 0)
-            out[:, alone] = self.line.y_centre + total / count * has_level
-        elif self.sample.gaussian:
-            windows = Windows(self.line)
-            for loo, rate, wanted in zip(out, self._rates(ks), hard[:, alone], strict=True):
-                some = np.flatnonzero(wanted)
-                rates = np.full(len(some), rate)
-                loo[alone[some]] = windows.solve(near[some], rates, 1, skip_own=True)[VALUE]
-        else:
-            exact = np.empty((1, len(ks), len(alone)))
-            running_sums.fill(exact, self.line, x, self._rates(ks), skip_own=True)
-            out[:, alone] = exact[VALUE]
+        hard = np.flatnonzero((found[LEVERAGE] > _HIGH_LEVERAGE).any(axis=0))
+        x = self.sample.x[rows[hard], self._column]
+        alone = ~self._rows.tied[self._rows.x.searchsorted(x)]
+        hard, x, rates = hard[alone], x[alone], rates / self._unit
+        for block in row_blocks(len(x), 1, self._rows.batch):
+            near, places = self._rows.around(x[block], skip_own=True), hard[block]
+            if self.sample.gaussian:
+                rate, row = np.nonzero(found[LEVERAGE][:, places] > _HIGH_LEVERAGE)
+                exact = Windows(self._rows).solve(near[row], rates[rate], 1, skip_own=True)
+                out[rate, places[row]] = exact[VALUE]
+            else:
+                out[:, places] = running_sums.solve(self._rows, near, rates, 1)[VALUE]
         return out
-
-
-def _distinct(ascending: Floats) -> tuple[Floats, Ints]:
-    starts = run_starts(ascending)
-    return ascending[starts], np.arange(len(starts)).repeat(np.diff(starts, append=len(ascending)))

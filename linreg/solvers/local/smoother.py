@@ -9,7 +9,7 @@ from linreg.errors import LinregError
 from linreg.solvers.local import binned, distances, elimination, equivalent_kernel
 from linreg.solvers.local.normal_equations import NormalEquations
 from linreg.solvers.local.one_feature import OneFeature
-from linreg.solvers.local.sample import LEVERAGE, VALUE, Sample, decay_rates, prepare
+from linreg.solvers.local.sample import LEVERAGE, VALUE, Sample, decay_rates
 from linreg.solvers.r_factor import take_rows
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.progress import steps
@@ -43,17 +43,18 @@ class Smoother:
         *,
         weights: Floats | None = None,
     ) -> "Smoother":
-        if weights is not None:
-            raise NotImplementedError("LWLR does not take row weights yet.")
-        return cls(prepare(x, y, kernel, standardize, intercept), kernel, standardize, intercept)
+        sample = Sample(x, y, weights, kernel == "gaussian", standardize, intercept)
+        return cls(sample, kernel, standardize, intercept)
 
     def refit(self, rows: Bools) -> "Smoother":
         """The same method, learnt afresh from some of the rows."""
-        x, y = take_rows(self.sample.x, np.flatnonzero(rows)), self.sample.y[rows]
-        return self.of(x, y, self.kernel, self.standardize, self.intercept)
+        sample = self.sample
+        x, y = take_rows(sample.x, np.flatnonzero(rows)), sample.y[rows]
+        weights = sample.weights[rows] * sample.mean_weight if sample.weighted else None
+        return self.of(x, y, self.kernel, self.standardize, self.intercept, weights=weights)
 
     @lazy
-    def _moments(self) -> NormalEquations:
+    def _general(self) -> NormalEquations:
         return NormalEquations(self.sample)
 
     @lazy
@@ -66,23 +67,26 @@ class Smoother:
     def estimate(self, queries: Floats, ks: Floats, fields: int = 1) -> Floats:
         """(fields, ks, queries): see `sample` for the fields."""
         sample = self.sample
-        if not self._sorts(len(queries)):
-            return self._by_moments(queries, ks, fields)
         one_curve = fields == len(ks) == 1 and len(sample.y) > ROWS_PER_QUERY * len(queries)
-        if one_curve and sample.gaussian and sample.intercept:
+        if one_curve and self._sorts(len(queries)) and sample.gaussian and sample.intercept:
             values = binned.curve(sample, queries, ks[0])
-            if not np.isnan(values).any():
+            if values is not None:
                 return values[None, None]
-        return self._sorted.estimate(queries, ks, fields)
+        out = self._solve(queries, ks, fields)
+        out[LEVERAGE:] /= sample.mean_weight
+        return out
 
     def at_rows(self, rows: Ints | slice, ks: Floats, fields: int) -> Floats:
-        """`estimate` at training rows, where the leverage is the leverage."""
-        queries = self.sample.x[rows]
-        if self._sorts(len(queries)):
-            return self._sorted.estimate(queries, ks, fields)
-        return self._by_moments(queries, ks, fields, at_rows=True)
+        """`estimate` at training rows, with the leverage and the variance times the row's weight.
 
-    def _by_moments(
+        So the leverage is the smoother matrix's diagonal, and weight × residual² has the
+        expectation σ²(1 − 2 leverage + variance).
+        """
+        out = self._solve(self.sample.x[rows], ks, fields, at_rows=True)
+        out[LEVERAGE:] *= self.sample.weights[rows]
+        return out
+
+    def _solve(
         self,
         queries: Floats,
         ks: Floats,
@@ -90,25 +94,26 @@ class Smoother:
         left_out: Ints | None = None,
         at_rows: bool = False,
     ) -> Floats:
+        """A quick route first, then elimination for the answers that it leaves as NaN."""
         if not self.sample.parameters:
             return np.zeros((fields, len(ks), len(queries)))
         rates = decay_rates(ks)
-        if at_rows and len(ks) == 1 and np.array_equal(queries, self.sample.x):
-            out = self._moments.at_every_row(rates[0], fields)
+        if self._sorts(len(queries)) and left_out is None:
+            out = self._sorted.estimate(queries, rates, fields)
         else:
-            out = self._moments.estimate(queries, rates, fields, left_out, at_rows)
+            out = self._general.estimate(queries, rates, fields, left_out, at_rows)
         elimination.fill_in(out, self.sample, queries, rates, left_out)
         return out
 
     def evaluate(self, queries: Floats, ks: Floats) -> tuple[Floats, Bools]:
         """Predictions, and whether each is supported, both (ks, queries)."""
-        found = self.estimate(queries, ks, fields=2)
+        found = self._solve(queries, ks, fields=2)
         if self._sorts(len(queries)):
             nearest, second = self._sorted.two_nearest(queries)
         else:
             nearest, second = distances.two_nearest(self.sample, queries)
-        in_company = second - nearest <= -np.log(LEAST_WEIGHT) / decay_rates(ks)[:, None]
-        return found[VALUE], in_company & (found[LEVERAGE] <= 1 / LEAST_WEIGHT)
+        second_counts = second - nearest <= -np.log(LEAST_WEIGHT) / decay_rates(ks)[:, None]
+        return found[VALUE], second_counts & (found[LEVERAGE] <= 1 / LEAST_WEIGHT)
 
     def matrix(self, queries: Floats, k: float) -> Floats:
         """The (queries, n) smoother matrix, whose product with y is the predictions."""
@@ -121,20 +126,20 @@ class Smoother:
     def leave_one_out(self, rows: Ints, ks: Floats, full_fit: Callable[[], Floats]) -> Floats:
         """(ks, rows): each row's prediction from all the others.
 
-        `full_fit` gives the value and the leverage at those rows, if the route can use them.
+        `full_fit` gives `at_rows` with two fields, if the route can use it.
         """
         x = self.sample.x
         if len(x) < 2:
             raise LinregError("Leave-one-out needs at least 2 rows.")
         rescales = self.sample.standardized and len(x) <= RESCALED_ROWS
         if self._sorts(len(rows)) and not rescales:
-            return self._sorted.leave_one_out(rows, ks, full_fit())
-        out = np.empty((len(ks), len(rows)))
-        # Without such a row, a column turns constant or redundant, or changes scale entirely.
-        pivotal = self._moments.line_leverage(rows) > 0.999
-        usual = rows[~pivotal]
-        out[:, ~pivotal] = self._by_moments(x[usual], ks, 1, usual)[VALUE]
-        for index in steps(np.flatnonzero(pivotal).tolist()):
+            out = self._sorted.leave_one_out(rows, decay_rates(ks), full_fit())
+        else:
+            out = np.full((len(ks), len(rows)), np.nan)
+            # Without a row of leverage 1, a column turns constant or redundant, or changes scale.
+            usual = self._general.global_leverage(rows) <= 0.999
+            out[:, usual] = self._solve(x[rows[usual]], ks, 1, rows[usual])[VALUE]
+        for index in steps(np.flatnonzero(np.isnan(out).any(axis=0)).tolist()):
             others = self.refit(np.arange(len(x)) != rows[index])
             out[:, index] = others.estimate(x[rows[index], None], ks)[VALUE, :, 0]
         return out

@@ -1,8 +1,8 @@
 """The Gaussian kernel on one feature: sums over the window of rows that carry weight.
 
-A crowded window is thinned first. The rows of each narrow bin are replaced by a few stand-ins with
-the same power sums, and therefore, to rounding error, the same sum of any function that is smooth
-across the bin.
+A crowded window is thinned first. The rows of each narrow bin are replaced by Chebyshev nodes with
+the same moments and so, to rounding error, the same sum of any smooth function: the black-box fast
+multipole method of Fong and Darve (2009). Kept for speed: time is near linear in the rows.
 """
 
 from dataclasses import dataclass
@@ -16,35 +16,34 @@ from linreg.solvers.local.sorted_rows import Neighbours, SortedRows, power_sums,
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 
-_STAND_INS = chebpts1(20)
-_POWERS = np.vander(_STAND_INS, increasing=True).T
-_CROWDED = 400
-_NEGLIGIBLE = 42.0
-_REACH = 9.0  # in units of k
+_NODES = chebpts1(20)
+_POWERS = np.vander(_NODES, increasing=True).T
+_CROWDED = 400  # rows in a window
+_NEGLIGIBLE = 42.0  # powers of e below the second nearest row's weight
 _KEPT_POINTS = 2**21
 _CELLS = 2**14
 
 
 @dataclass(frozen=True, eq=False)
-class _Points:
-    """Rows or stand-ins at base + offset. The base is a real x, so a large x costs no digits."""
+class Points:
+    """Rows or nodes at base + offset. The base is a real x, so a large x costs no digits."""
 
     base: Floats
     offset: Floats
-    masses: Floats
+    totals: Floats
 
-    def thinned(self, width: float) -> "_Points":
-        """A block at a time, so a bin that two blocks share gets stand-ins from each."""
+    def thinned(self, width: float) -> "Points":
+        """A block at a time, so a bin that two blocks share gets nodes from each."""
         parts = [
-            _Points(self.base[rows], self.offset[rows], self.masses[:, rows])._thinned(width)
+            Points(self.base[rows], self.offset[rows], self.totals[:, rows])._thinned(width)
             for rows in row_blocks(len(self.base), 1)
         ]
-        return _Points(*map(np.hstack, zip(*(vars(part).values() for part in parts), strict=True)))
+        return Points(*map(np.hstack, zip(*(vars(part).values() for part in parts), strict=True)))
 
-    def _thinned(self, width: float) -> "_Points":
+    def _thinned(self, width: float) -> "Points":
         starts = run_starts(np.floor(self.base / width))
         sizes = np.diff(starts, append=len(self.base))
-        full = sizes > len(_STAND_INS)
+        full = sizes > len(_NODES)
         base = self.base[starts]
         t = self.base - base.repeat(sizes)
         t += self.offset
@@ -52,35 +51,38 @@ class _Points:
         half = np.where(full, t[starts + sizes - 1] - low, 2 * width) / 2
         t -= (low + half).repeat(sizes)
         t /= half.repeat(sizes)
-        sums = power_sums(self.masses, t, starts, len(_STAND_INS))[..., full]
+        sums = power_sums(self.totals, t, starts, len(_NODES))[..., full]
         # The powers are ill conditioned, but solving still matches the sums to rounding error.
-        masses = np.linalg.solve(_POWERS, sums.reshape(len(sums), -1)).reshape(sums.shape)
+        totals = np.linalg.solve(_POWERS, sums.reshape(len(sums), -1)).reshape(sums.shape)
 
-        new_sizes = np.minimum(sizes, len(_STAND_INS))
+        new_sizes = np.minimum(sizes, len(_NODES))
         shift = starts - (new_sizes.cumsum() - new_sizes)
         kept = shift.repeat(new_sizes) + np.arange(new_sizes.sum())
-        points = _Points(self.base[kept], self.offset[kept], self.masses.take(kept, axis=1))
+        points = Points(self.base[kept], self.offset[kept], self.totals.take(kept, axis=1))
         replaced = full.repeat(new_sizes)
-        points.base[replaced] = base[full].repeat(len(_STAND_INS))
-        points.offset[replaced] = (low[full, None] + np.outer(half[full], 1 + _STAND_INS)).ravel()
-        points.masses[:, replaced] = masses.transpose(1, 2, 0).reshape(2, -1)
+        points.base[replaced] = base[full].repeat(len(_NODES))
+        points.offset[replaced] = (low[full, None] + np.outer(half[full], 1 + _NODES)).ravel()
+        points.totals[:, replaced] = totals.transpose(1, 2, 0).reshape(2, -1)
         return points
 
 
 class Windows:
     """Solves pairs of a query and a decay rate. Ask for narrow kernels first, to reuse the bins."""
 
-    def __init__(self, line: SortedRows) -> None:
-        self.line = line
-        self._rows = _Points(line.x, np.broadcast_to(0.0, len(line.x)), line.masses)
-        self._by_width: dict[float, _Points] = {}
+    def __init__(self, rows: SortedRows) -> None:
+        self.rows = rows
+        self._unthinned = Points(rows.x, np.broadcast_to(0.0, len(rows.x)), rows.totals)
+        self._by_width: dict[float, Points] = {}
 
     def solve(self, near: Neighbours, rates: Floats, fields: int, skip_own: bool = False) -> Floats:
         """(fields, pairs)."""
-        x, second, k = self.line.x, near.second, np.sqrt(0.5 / rates)
-        second_x = x[np.where(near.to_left < near.to_right, near.left, near.right)]
+        x, second, k = self.rows.x, near.second, np.sqrt(0.5 / rates)
         # Two rows that nearly coincide say little about the slope, so lighter ones may matter.
-        depth = _NEGLIGIBLE + 2 * np.log1p(k / np.abs(second_x - x[near.anchor]))
+        depth = (
+            _NEGLIGIBLE
+            + self.rows.weight_range
+            + 2 * np.log1p(k / np.abs(x[near.second_place] - x[near.anchor]))
+        )
         reach = np.sqrt(second**2 + depth / rates)
         low = np.minimum(near.queries - reach, x[np.maximum(near.left, 0)])
         high = np.maximum(near.queries + reach, x[np.minimum(near.right, len(x) - 1)])
@@ -102,57 +104,12 @@ class Windows:
                 alike = np.flatnonzero(lengths == length)
                 some = pairs[alike]
                 starts = np.minimum(first[alike], len(points.base) - length)
-                out[:, some] = self._fit(
-                    points,
-                    starts,
-                    length,
-                    near[some],
-                    second_x[some],
-                    rates[some],
-                    fields,
-                    skip_own,
-                )
+                out[:, some] = self._fit(points, starts, length, near[some], rates[some], fields)
         return out
 
-    def solve_panels(self, nodes: Floats, rates: Floats, fields: int) -> Floats:
-        """(fields, rates, panels, nodes), with the leverage for plain, not relative, weights.
-
-        The nodes of a panel lie within 4k, and the values of k within a factor of 2, so they all
-        share one window. That is several times quicker than `solve`, but right only where rows
-        are spread well across the kernel. Elsewhere the result is NaN.
-        """
-        k = np.sqrt(0.5 / rates)
-        width = 2 ** np.floor(np.log2(k.min() * (1 if fields > VARIANCE else 2)))
-        points, centres = self._points(width), nodes[:, nodes.shape[1] // 2]
-        first = np.searchsorted(points.base, nodes[:, 0] - _REACH * k.max() - width)
-        length = np.max(np.searchsorted(points.base, nodes[:, -1] + _REACH * k.max()) - first)
-        first = np.minimum(first, len(points.base) - length)
-        sums = np.empty((len(rates), *nodes.shape, 8 if fields > VARIANCE else 5))
-        for block in row_blocks(len(nodes), nodes.shape[1] * length):
-            window = first[block, None] + np.arange(length)
-            u = points.base[window] - centres[block, None] + points.offset[window]
-            masses = points.masses.take(window, axis=1)
-            moments = masses * u
-            columns = np.concatenate([masses, moments, moments[:1] * u]).transpose(1, 2, 0)
-            squares = u[:, None] - (nodes[block] - centres[block, None])[..., None]
-            np.square(squares, out=squares).clip(0.0, 150 / rates.min(), out=squares)
-            weights = np.empty_like(squares)
-            for found, rate in zip(sums[:, block], rates, strict=True):
-                np.exp(np.multiply(squares, -rate, out=weights), out=weights)
-                found[..., :5] = weights @ columns
-                if fields > VARIANCE:
-                    found[..., 5:] = weights.clip(1e-150, 1.0) ** 2 @ columns[..., ::2]
-        sums = np.moveaxis(sums, -1, 0)
-        w, _, wu, _, wuu = sums[:5]
-        spread_well = (w > 0.1) & (w * wuu - wu**2 > 0.01 * (k[:, None, None] * w) ** 2)
-        sums[:, ~spread_well] = np.nan
-        out = np.empty((fields, *w.shape))
-        self.line.solve(out, nodes, centres[:, None], np.zeros(2), np.zeros(1), sums)
-        return out
-
-    def _points(self, width: float) -> _Points:
+    def _points(self, width: float) -> Points:
         if not width:
-            return self._rows
+            return self._unthinned
         if width not in self._by_width:
             finer = max((known for known in self._by_width if known < width), default=0)
             points = self._points(finer).thinned(width)
@@ -163,26 +120,26 @@ class Windows:
 
     def _fit(
         self,
-        points: _Points,
+        points: Points,
         starts: Ints,
         length: int,
         near: Neighbours,
-        second_x: Floats,
         rates: Floats,
         fields: int,
-        skip_own: bool,
     ) -> Floats:
-        anchor_x = self.line.x[near.anchor]
+        anchor_x = self.rows.x[near.anchor]
         anchor = np.searchsorted(points.base, anchor_x).clip(max=len(points.base) - 1)
-        # An anchor that went into stand-ins is counted with them.
+        # An anchor that was replaced by nodes is counted with them.
         apart = (points.base[anchor] == anchor_x) & (points.offset[anchor] == 0)
-        skipped = np.where(apart, anchor - starts, -1)
-        own = near.left + near.right - near.anchor - starts
+        # The anchor, and a row left out, lie between the two neighbours and stay out of the sums.
+        between = [near.left + 1, near.right - 1] if points is self._unthinned else [anchor]
+        skipped = np.array(between) - starts
+        second_x = self.rows.x[near.second_place]
         second_u = second_x - anchor_x
         mirror_u = (near.queries - anchor_x) + (near.queries - second_x)  # as far off as second_u
-        base, offset, count, total = (
+        base, offset, all_w, all_wy = (
             sliding_window_view(array, length)
-            for array in (points.base, points.offset, *points.masses)
+            for array in (points.base, points.offset, *points.totals)
         )
         sums = np.empty((8 if fields > VARIANCE else 5, len(starts)))
         for block in row_blocks(len(starts), length, _CELLS):
@@ -190,24 +147,21 @@ class Windows:
             u = base[at]
             u -= anchor_x[block, None]
             u += offset[at]
-            weights = u - second_u[block, None]
-            weights *= u - mirror_u[block, None]
-            weights *= -rates[block, None]
-            np.exp(weights.clip(-300.0, 300.0, out=weights), out=weights)
-            rows = np.flatnonzero(apart[block])
-            weights[rows, skipped[block][rows]] = 0
-            if skip_own:
-                weights[np.arange(len(at)), own[block]] = 0
-            counts, totals, moments = count[at], total[at], weights * u
-            sums[0, block], sums[1, block] = np.vecdot(weights, counts), np.vecdot(weights, totals)
-            sums[2, block], sums[3, block] = np.vecdot(moments, counts), np.vecdot(moments, totals)
-            u *= counts
+            kernel = u - second_u[block, None]
+            kernel *= u - mirror_u[block, None]
+            kernel *= -rates[block, None]
+            np.exp(kernel.clip(-300.0, 300.0, out=kernel), out=kernel)
+            pairs = np.flatnonzero(apart[block])
+            kernel[pairs, skipped[:, block][:, pairs]] = 0
+            w, wy, moments = all_w[at], all_wy[at], kernel * u
+            sums[0, block], sums[1, block] = np.vecdot(kernel, w), np.vecdot(kernel, wy)
+            sums[2, block], sums[3, block] = np.vecdot(moments, w), np.vecdot(moments, wy)
+            u *= w
             sums[4, block] = np.vecdot(moments, u)
             if fields > VARIANCE:
-                sums[5, block] = np.vecdot(weights * counts, weights)
-                u *= weights
-                sums[6, block], sums[7, block] = np.vecdot(u, weights), np.vecdot(u, moments)
-        out = np.empty((fields, len(starts)))
-        masses = points.masses[:, anchor] * apart
-        self.line.solve(out, near.queries, anchor_x, masses, rates * second_u * mirror_u, sums)
+                sums[5, block] = np.vecdot(kernel * w, kernel)
+                u *= kernel
+                sums[6, block], sums[7, block] = np.vecdot(u, kernel), np.vecdot(u, moments)
+        out, at_anchor = np.empty((fields, len(starts))), points.totals[:, anchor] * apart
+        self.rows.solve(out, near, at_anchor, rates * second_u * mirror_u, sums)
         return out
