@@ -40,7 +40,7 @@ def install(extra: str, lowest: bool) -> Path:
             bounds = re.findall(r"([\w-]+)(?:\[\w+\])?[>~]=([\d.]+)", lists.decode())
             pins = folder / "pins.txt"
             pins.write_text("".join(f"{name}=={bound}\n" for name, bound in bounds))
-            wanted += ["--constraint", str(pins)]
+            wanted += ["--constraint", str(pins), "--no-compile"]
         pip = [str(folder / PROGRAMS / "python"), "-m", "pip", "install", "--quiet"]
         subprocess.run([*pip, *wanted], cwd=ROOT, check=True)
         done.touch()

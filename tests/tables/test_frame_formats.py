@@ -17,9 +17,11 @@ from scipy.io import arff
 
 from linreg import LinregError, read_table
 from linreg.tables.formats import frames
-from linreg.tables.formats.dispatch import reading_choices
+from linreg.tables.formats.dispatch import read_cells, reading_choices
 from linreg.tables.formats.frames.process import convert
 from linreg.tables.formats.isolation import run_isolated
+from linreg.tables.notes import Notes
+from linreg.tables.table import Options
 from tests.tables.files import dta, rda, rds, sav
 
 FRAME = pd.DataFrame({"g": pd.Categorical(["a", "b", "a"]), "y": [1.234, 0.1 + 0.7, np.nan]})
@@ -104,6 +106,8 @@ def test_value_labels_and_declared_missing_values(in_process):
         "job": ["other (1)", "other (2)", "cook", "4"],
     }
     assert any("99 is “99 or more”" in note for note in read_table(data).notes)
+    typed, *_ = read_cells(data, Options(), Notes(), numbers=["sex"])
+    assert typed.columns[0].to_pylist() == [1, 2, None, 1]
 
 
 def test_stata_dates_and_lettered_missing_values(in_process):

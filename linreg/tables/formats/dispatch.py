@@ -1,5 +1,6 @@
 """The way into every format: from a file's bytes to its cells."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -22,15 +23,16 @@ _OPTIONS = {
 
 
 def read_cells(
-    data: bytes, asked: Options, notes: Notes
+    data: bytes, asked: Options, notes: Notes, numbers: Sequence[str] = ()
 ) -> tuple[Grid | TypedColumns, Options, tuple[str, ...]]:
     """The cells, the options with encoding, separator and sheet as used, and the sheets' names.
 
-    The members of an archive and the frames of an R or JSON file count as sheets.
+    The members of an archive and the frames of an R or JSON file count as sheets. The columns in
+    `numbers` come as their codes, where they have value labels.
     """
     file = Unpacked(data, asked.sheet)
     unpack(file)
-    cells, used = _read(file, asked, notes)
+    cells, used = _read(file, asked, numbers, notes)
     if others := [other for other in file.members if other != file.member]:
         noun = "the sheet " * (file.kind == "workbook")
         notes.add(f"Read {noun}{quoted(file.member)}, and not {listing(others)}.")
@@ -48,11 +50,13 @@ def reading_choices(
     with suppress(LinregError):
         unpack(file)
         if sheets is None and file.kind != "text":
-            _read(file, Options(), Notes())
+            _read(file, Options(), (), Notes())
     return _OPTIONS.get(file.kind or "", ()), tuple(file.members) if sheets is None else sheets
 
 
-def _read(file: Unpacked, asked: Options, notes: Notes) -> tuple[Grid | TypedColumns, Options]:
+def _read(
+    file: Unpacked, asked: Options, numbers: Sequence[str], notes: Notes
+) -> tuple[Grid | TypedColumns, Options]:
     if file.kind == "text":
         grid, encoding, separator = read_text(file.data, asked.encoding, asked.separator, notes)
         return grid, replace(asked, encoding=encoding, separator=separator)
@@ -61,4 +65,4 @@ def _read(file: Unpacked, asked: Options, notes: Notes) -> tuple[Grid | TypedCol
     used = replace(asked, separator=None, header=None)
     if file.kind == "parquet":
         return read_parquet(file.data, notes), replace(used, encoding=None)
-    return read_frame(file, asked.encoding, notes), used
+    return read_frame(file, asked.encoding, numbers, notes), used

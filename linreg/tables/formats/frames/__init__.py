@@ -1,6 +1,7 @@
 """Stata, SPSS, R, JSON and ARFF files, each parsed by its library in a process of its own."""
 
 import json
+from collections.abc import Sequence
 
 import pyarrow as pa
 
@@ -14,9 +15,11 @@ from linreg.tables.notes import Notes
 FRAME_FORMATS = {"stata": "Stata", "spss": "SPSS", "r": "R", "json": "JSON", "arff": "ARFF"}
 
 
-def read_frame(file: Unpacked, encoding: str | None, notes: Notes) -> TypedColumns:
+def read_frame(
+    file: Unpacked, encoding: str | None, numbers: Sequence[str], notes: Notes
+) -> TypedColumns:
     """The columns of a table. `file` learns its name and those of the others, if it has any."""
-    request = {"kind": file.kind, "sheet": file.sheet, "encoding": encoding}
+    request = {"kind": file.kind, "sheet": file.sheet, "encoding": encoding, "numbers": numbers}
     what = f"The {FRAME_FORMATS[file.kind or '']} file"
     output = run_isolated(
         ["-m", f"{__name__}.process", json.dumps(request)],

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from linreg.support.wording import quoted
 from linreg.tables.notes import Notes
 
-# A dictionary array is a category, and an array of the null type is not a plain column.
+# A dictionary array is a category, a struct holds value labels beside their codes, and an array of
+# the null type is not a plain column.
 Columns = list[tuple[str, pa.Array]]
 DAY = 86_400
 
@@ -39,7 +40,8 @@ def labelled(cells: pa.Array, labels: Mapping[Any, str], name: str, notes: Notes
     texts = [labels.get(value) or code for value, code in zip(values, written, strict=True)]
     uses = Counter(texts)  # two codes with one label stay apart
     texts = [t if uses[t] == 1 else f"{t} ({code})" for t, code in zip(texts, written, strict=True)]
-    return pa.DictionaryArray.from_arrays(encoded.indices, pa.array(texts, pa.string()))
+    category = pa.DictionaryArray.from_arrays(encoded.indices, pa.array(texts, pa.string()))
+    return pa.StructArray.from_arrays([category, cells], ["labels", "codes"])
 
 
 def dates(counts: pa.Array, seconds_each: float, epoch: str) -> pa.Array:

@@ -40,7 +40,10 @@ def convert(request: dict[str, Any], data: bytes, output: BinaryIO) -> None:
             raise LinregError(
                 f"There is no table {quoted(name)}; the file has {listing([*tables])}."
             )
-        columns = tables[name].columns()
+        columns = [
+            (column, _labels_or_codes(cells, column in request["numbers"]))
+            for column, cells in tables[name].columns()
+        ]
         fields = [pa.field(name, cells.type) for name, cells in columns]
         plain = plain_fields(fields, notes)
         kept = set(plain)
@@ -55,6 +58,12 @@ def convert(request: dict[str, Any], data: bytes, output: BinaryIO) -> None:
     if batch is not None:
         with pa.ipc.new_stream(output, batch.schema) as stream:
             stream.write(batch)
+
+
+def _labels_or_codes(cells: pa.Array, as_numbers: bool) -> pa.Array:
+    if not pa.types.is_struct(cells.type):
+        return cells
+    return cells.field("codes" if as_numbers else "labels")
 
 
 if __name__ == "__main__":
