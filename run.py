@@ -3,7 +3,7 @@
 python run.py [FILE] [--port N] [--host H]    open the app
 python run.py test [pytest's arguments]       run the tests
 python run.py lowest [pytest's arguments]     run the core and table tests on the oldest libraries
-python run.py lint                            run ruff and mypy
+python run.py lint                            run ruff, mypy and import-linter
 python run.py bench [part ...]                run the benchmarks
 """
 
@@ -21,8 +21,8 @@ PYTEST = ["pytest", "-n", "2", "--dist", "loadfile"]
 TASKS = {
     "test": [PYTEST],
     "lowest": [[*PYTEST, "tests/core", "tests/tables"]],
-    "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"]],
-    "bench": [["benchmarks"]],
+    "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
+    "bench": [["python", "-m", "benchmarks"]],
 }
 
 
@@ -53,9 +53,8 @@ def main(arguments: list[str]) -> None:
     programs = install("test" if lowest else task, lowest)
     if not task:
         subprocess.run([str(programs / "linreg-explorer"), *arguments], check=True)
-    for command in TASKS.get(task, []):
-        python = str(programs / "python")
-        subprocess.run([python, "-m", *command, *arguments[1:]], cwd=ROOT, check=True)
+    for program, *options in TASKS.get(task, []):
+        subprocess.run([str(programs / program), *options, *arguments[1:]], cwd=ROOT, check=True)
 
 
 if __name__ == "__main__":

@@ -9,13 +9,12 @@ from linreg.ui.controls.models import (
     choose_feature,
     choose_method_for,
     choose_model,
-    show_objective,
-    show_unsampled,
-    toolbar,
 )
 from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.controls.widgets import toolbar
 from linreg.ui.hosting import plotly_script, server
 from linreg.ui.views.page import page
+from linreg.ui.views.sweep import show_objective, show_sweep, show_unsampled
 from linreg.ui.views.takeaway import takeaway
 
 if __name__ != "__main__":  # Streamlit imports this file once to start, then runs it as a page
@@ -24,9 +23,9 @@ else:
     with page("Explore", "Pick a method, drag the slider, and watch the fit change."):
         workspace = choose_data()
         with toolbar():
-            choice = choose_model(workspace, choose_method_for(workspace))
+            results = choose_model(workspace, choose_method_for(workspace))
             feature = choose_feature(workspace)
-        value = choice.show("explore", feature, partial(explore_scene, choice.model))
-        show_unsampled(choice, value)
-        show_objective(choice.model.method)
-        takeaway(choice, value)
+        value = show_sweep(results, "explore", feature, partial(explore_scene, results.model))
+        show_unsampled(results, value)
+        show_objective(results.model.method)
+        takeaway(results, value)

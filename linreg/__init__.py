@@ -1,7 +1,7 @@
 """Least squares, locally weighted regression, ridge and LASSO."""
 
 from linreg.datasets import load_dataset
-from linreg.design.matrix import polynomial
+from linreg.design.terms import polynomial
 from linreg.errors import LinregError
 from linreg.evaluation.cross_validation import CrossValidation, cross_validate
 from linreg.methods.descent import Descent, gradient_descent

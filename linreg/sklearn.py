@@ -6,7 +6,10 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from linreg.methods.fit import LinearFit
-from linreg.methods.registry import METHODS
+from linreg.methods.lasso import lasso
+from linreg.methods.lwlr import lwlr
+from linreg.methods.ols import ols
+from linreg.methods.ridge import ridge
 from linreg.support.arrays import Floats
 
 __all__ = ["LWLR", "Lasso", "LeastSquares", "Ridge"]
@@ -15,7 +18,7 @@ __all__ = ["LWLR", "Lasso", "LeastSquares", "Ridge"]
 class _Estimator(RegressorMixin, BaseEstimator):
     """After `fit`, `result_` is linreg's own fit; linear ones add `coef_` and `intercept_`."""
 
-    _method: ClassVar[str]
+    _function: ClassVar[Any]
     _least_rows: ClassVar[int] = 1
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -23,7 +26,7 @@ class _Estimator(RegressorMixin, BaseEstimator):
         X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=self._least_rows)
         if hasattr(self, "feature_names_in_"):
             X = dict(zip(self.feature_names_in_, X.T, strict=True))
-        self.result_ = METHODS[self._method].fit(X, y, **self.get_params())
+        self.result_ = self._function(X, y, **self.get_params())
         if isinstance(self.result_, LinearFit):
             self.coef_ = self.result_.coef.to_numpy(copy=True)
             self.intercept_ = self.result_.intercept
@@ -38,7 +41,7 @@ class _Estimator(RegressorMixin, BaseEstimator):
 class LeastSquares(_Estimator):
     """`linreg.ols` as an estimator."""
 
-    _method = "ols"
+    _function = staticmethod(ols)
 
     def __init__(self, *, intercept: bool = True) -> None:
         self.intercept = intercept
@@ -56,19 +59,19 @@ class _Penalized(_Estimator):
 class Ridge(_Penalized):
     """`linreg.ridge` as an estimator."""
 
-    _method = "ridge"
+    _function = staticmethod(ridge)
 
 
 class Lasso(_Penalized):
     """`linreg.lasso` as an estimator. `lam` is 2n times scikit-learn's `alpha`."""
 
-    _method = "lasso"
+    _function = staticmethod(lasso)
 
 
 class LWLR(_Estimator):
     """`linreg.lwlr` as an estimator."""
 
-    _method = "lwlr"
+    _function = staticmethod(lwlr)
     _least_rows = 2
 
     def __init__(

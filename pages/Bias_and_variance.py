@@ -1,17 +1,14 @@
 """Bias and variance: why a fit can be too stiff or too supple."""
 
-from linreg.ui.controls import widgets
-from linreg.ui.controls.models import toolbar
-from linreg.ui.state import settings
+from linreg.ui.controls.widgets import control, toolbar
 from linreg.ui.views import lab
 from linreg.ui.views.page import page
 
-with page("Bias and variance", "Too stiff a fit misses the truth; too supple a fit chases noise."):
+SUMMARY = "Too stiff a fit misses the truth; too supple a fit chases noise."
+
+with page("Bias and variance", SUMMARY, lab.short_names):
     with (bar := toolbar()):
-        scene = widgets.segments(
-            "scene", "Scene", lab.SCENES, "curve", label_visibility="collapsed"
-        )
-    settings.show_in_address("scene", scene)
+        scene = control(lab.SCENE, buttons=True, linked=True)
     if scene == "curve":
         lab.known_curve(bar)
     elif scene == "sparse":

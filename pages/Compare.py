@@ -1,7 +1,8 @@
-from typing import Any
-
-from linreg.ui.controls.models import choose_feature, choose_kernel, toolbar
+from linreg.ui.controls.models import (
+    choose_feature,
+)
 from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.controls.widgets import toolbar
 from linreg.ui.views import compare as parts
 from linreg.ui.views.page import page
 from linreg.workflow.comparison import compare
@@ -10,7 +11,7 @@ with page("Compare", "Every method, tuned and scored on the same rows."):
     chosen = choose_data()
     workspace = parts.with_test_rows(chosen)
     with toolbar():
-        options: dict[str, Any] = {"kernel": choose_kernel()}
+        options = parts.choose_options()
         feature = choose_feature(workspace)
     cache = workspace.cache("comparison", repr(options))
     comparison = cache.get(

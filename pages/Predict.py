@@ -1,24 +1,29 @@
 import streamlit as st
 
-from linreg.ui.controls.models import choose_feature, choose_method_for, choose_model, toolbar
+from linreg.ui.controls.models import (
+    choose_feature,
+    choose_level,
+    choose_method_for,
+    choose_model,
+)
 from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.controls.widgets import toolbar
 from linreg.ui.views import predict
-from linreg.ui.views.least_squares import choose_level
 from linreg.ui.views.page import page
 
 with page("Predict", "Type new rows or upload them, and get a prediction for each."):
     workspace = choose_data()
     with toolbar():
-        choice = choose_model(workspace, choose_method_for(workspace))
+        results = choose_model(workspace, choose_method_for(workspace))
         level = choose_level()
     with toolbar():
         way = predict.choose_way()
         feature = choose_feature(workspace)
-    request = predict.ask_for_rows(choice, way)
+    request = predict.ask_for_rows(results, way)
     # The answer stands under the question, but needs the value of the slider below it.
     answer = st.container()
-    value = predict.slide(choice, request, feature)
+    value = predict.slide(results, request, feature)
     with answer:
-        table = predict.answer(choice, request, value, level)
-    predict.intervals(choice, request, table, value, level)
-    predict.code(choice, request, value, level)
+        table = predict.answer(results, request, value, level)
+    predict.intervals(results, request, table, value, level)
+    predict.code(results, request, value, level)

@@ -13,5 +13,6 @@ def reference():
     """The folder of other people's data with published answers, which the project does not ship."""
     folder = os.environ.get("LINREG_REFERENCE")
     if not folder or not Path(folder).is_dir():
-        pytest.skip("LINREG_REFERENCE does not name a folder of reference data")
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("LINREG_REFERENCE does not name a folder of reference data")
     return Path(folder)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import linreg
-from linreg.figures.charts import summary
+from linreg.figures.charts import readouts
 from linreg.figures.charts.fits import fit_chart
 from linreg.figures.charts.views import Frames, penalty_scene
 from linreg.figures.engine.chart import Chart, span
@@ -15,8 +15,10 @@ from linreg.figures.engine.payload import pack
 from linreg.figures.engine.scene import Scene
 from linreg.figures.engine.text import shorten
 from linreg.figures.notebook import explore
-from linreg.workflow import survey
+from linreg.workflow import budgets
+from linreg.workflow.curves import trace_curves
 from linreg.workflow.model import Model
+from linreg.workflow.sweep_summary import summarize_sweep
 
 FOLDING = {"folds": 5, "seed": 0}
 
@@ -27,9 +29,13 @@ def model(dataset, method, features=None):
     return Model(problem, linreg.METHODS[method])
 
 
+def summarize(model, values):
+    return summarize_sweep(model, values, FOLDING, budgets.rows_scored(model))
+
+
 def test_a_chart_becomes_a_plotly_figure_at_any_slider_position():
     local, ks = model("ex0", "lwlr"), np.array([0.02, 0.5])
-    curves = survey.curves(local, ks, "x")
+    curves = trace_curves(local, ks, "x")
     line = fit_chart(local, curves, curves).figure(1).data[1]
     np.testing.assert_allclose(line.y, local.fit(0.5).predict(line.x))
 
@@ -37,7 +43,7 @@ def test_a_chart_becomes_a_plotly_figure_at_any_slider_position():
 def test_a_gap_in_the_data_is_drawn_as_unsupported():
     frame = linreg.load_dataset("ex0").query("x < 0.3 or x > 0.7")
     local = Model(linreg.prepare(frame, "y", ["x"]), linreg.METHODS["lwlr"])
-    curves = survey.curves(local, np.array([0.005]), "x")
+    curves = trace_curves(local, np.array([0.005]), "x")
     _, solid, dotted = fit_chart(local, curves, curves).figure().data
     gap = abs(abs(solid.x - 0.5) - 0.075) < 0.025
     assert np.isnan(solid.y[gap]).all()
@@ -46,15 +52,15 @@ def test_a_gap_in_the_data_is_drawn_as_unsupported():
 
 def test_the_verdict_follows_the_cross_validated_error():
     local = model("ex0", "lwlr")
-    whole = survey.survey(local, np.array([0.002, 0.014, 0.5]), FOLDING)
-    words = [sentence.split()[0] for sentence in summary.verdicts(local, whole, whole)]
+    whole = summarize(local, np.array([0.002, 0.014, 0.5]))
+    words = [sentence.split()[0] for sentence in readouts.verdicts(local, whole, whole)]
     assert words == ["Overfitting:", "Cross-validated", "Underfitting:"]
 
 
 def test_a_feature_keeps_its_colour_when_others_are_dropped():
     def color(method, features):
         penalized = model("diabetes", method, features)
-        frames = Frames(survey.survey(penalized, np.array([1.0, 10]), FOLDING), None)
+        frames = Frames(summarize(penalized, np.array([1.0, 10])), None)
         paths = penalty_scene(penalized, frames, frames, True, None).charts[0]
         return {trace["name"]: trace.get("line", {}).get("color") for trace in paths.traces}
 
@@ -94,12 +100,12 @@ def test_the_written_equation_gives_the_fit(offset):
     x = offset + np.arange(30.0)
     frame = pd.DataFrame({"t": x, "y": 20 + (x - offset) / 7 + np.sin(np.arange(30))})
     line = Model(linreg.prepare(frame, "y", ["t"]), linreg.METHODS["ols"])
-    [text] = summary.lines(line, survey.survey(line, np.zeros(1), FOLDING))[0].texts
+    [text] = readouts.lines(line, summarize(line, np.zeros(1)))[0].texts
     intercept, slope = re.findall(r"-?[\d.]+", text.replace("−", "-").replace(",", ""))
     assert float(intercept) + float(slope) * x == pytest.approx(line.fit(0).fitted, abs=0.01)
 
 
 def test_figures_from_a_sample_say_so():
     local = model("abalone", "lwlr")
-    labels = [text.label for text in summary.readouts(survey.survey(local, np.ones(1), FOLDING))]
+    labels = [text.label for text in readouts.scores(summarize(local, np.ones(1)))]
     assert labels[:2] == ["Training RMSE (sample)", "Cross-validated RMSE (sample)"]

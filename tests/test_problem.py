@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import linreg
 from linreg import LinregError, prepare
-from linreg.workflow.model import opening_method
+from linreg.workflow.ranges import opening_method
 
 
 def table(n=20):
@@ -58,7 +58,7 @@ def test_the_target_is_standardised_on_training_rows_alone():
 def test_degree_20_loses_no_term_whatever_the_units(offset, unit):
     ex0 = linreg.load_dataset("ex0")
     data = prepare(ex0.assign(x=offset + unit * ex0.x), "y", ["x"], powers=("x", 20))
-    fit = linreg.ols(data.with_powers(data.X_train), data.y_train)
+    fit = linreg.ols(data.X_train, data.y_train)
     assert fit.dropped == {}
     np.testing.assert_allclose(
         fit.fitted, np.polynomial.Chebyshev.fit(ex0.x, ex0.y, 20)(ex0.x), atol=1e-6

@@ -1,7 +1,7 @@
 """Lists, arrays and frames as users pass them, turned into checked columns."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -12,6 +12,7 @@ from pandas.api.types import infer_dtype
 
 from linreg.errors import LinregError
 from linreg.support.arrays import Floats
+from linreg.support.limits import limits
 
 _NUMBER_KINDS = "biuf"
 _NUMBER_OBJECTS = ("floating", "integer", "mixed-integer-float")
@@ -44,6 +45,17 @@ def as_table(X: Any, name: str = "X") -> tuple[np.ndarray | pd.DataFrame, tuple[
     return (array if array.dtype.kind in _NUMBER_KINDS else pd.DataFrame(array)), None
 
 
+def one_row_as_table(X: Any, features: Sequence[str]) -> Any:
+    """One row, given as {name: value} or as `frame.iloc[0]`, becomes a table. All else stays."""
+    # With one feature, a Series is its column unless it has an entry under the feature's name.
+    named = isinstance(X, pd.Series) and X.index.inferred_type == "string"
+    if named and (len(features) > 1 or features[0] in X.index):
+        X = X.to_dict()
+    if isinstance(X, Mapping) and not any(map(pd.api.types.is_list_like, X.values())):
+        return pd.DataFrame([dict(X)])
+    return X
+
+
 def default_names(count: int) -> tuple[str, ...]:
     """Names for features that came without any."""
     return ("x",) if count == 1 else tuple([f"x{j}" for j in range(1, count + 1)])
@@ -65,6 +77,14 @@ def check_same_order(X: Any, y: Any) -> None:
         raise LinregError(
             "X and y have the same row labels in different orders. Use y.loc[X.index] to pair "
             "them by label, or y.to_numpy() to pair them by position."
+        )
+
+
+def check_cells(rows: int, terms: int, cause: str = "") -> None:
+    """Refuse a matrix past the limit, before it is made."""
+    if rows * terms > (most := limits().cells):
+        raise LinregError(
+            f"{rows:,} rows × {terms:,} terms is past the limit of {most:,} cells.{cause}"
         )
 
 
@@ -105,6 +125,21 @@ def check_finite(values: Floats, label: str) -> None:
         row = int(finite.argmin())
         fault = "a missing value (NaN)" if np.isnan(values[row]) else "an infinite value (inf)"
         raise LinregError(f"{label} has {fault} in row {row + 1}.")
+
+
+def finite_numbers(column: pd.Series, feature: str) -> Floats:
+    """As `numbers`, but no cell may be missing or infinite."""
+    values = numbers(column, label := f"Column '{feature}'")
+    check_finite(values, label)
+    return values
+
+
+def row_weights(weights: Any, rows: int) -> Floats:
+    """A checked copy of one precision weight for each row."""
+    values = finite_numbers(pd.Series(weights), "weights").copy()
+    if len(values) != rows or values.min() <= 0:
+        raise LinregError(f"weights must be {rows:,} numbers above 0, one for each row.")
+    return values
 
 
 def target(y: Any, rows: int | None = None) -> Floats:

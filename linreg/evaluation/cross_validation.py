@@ -1,15 +1,23 @@
 """Cross-validation: choosing k or λ by the error on rows that the fit has not seen."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from linreg.design.matrix import encode
-from linreg.methods.registry import Parameter, find_method
+from linreg.design import inputs
+from linreg.design.rows import Rows
+from linreg.design.terms import Coding
+from linreg.evaluation.folds import make_folds
+from linreg.methods.method import Method, Parameter
+from linreg.methods.registry import find_method
 from linreg.support.arrays import Floats
-from linreg.support.folds import Errors, Folds, fold_bounds, make_folds
+from linreg.support.folds import Errors, Folds, fold_bounds
+from linreg.support.progress import steps
 from linreg.support.results import Result, lazy
 from linreg.support.scores import ratio
 
@@ -83,24 +91,70 @@ def cross_validate(
     max_scored: int | None = None,
     **options: Any,
 ) -> CrossValidation:
-    """Score each value of k or λ on held-out rows. Each fold learns its own means and scales.
+    """Score each value of k or λ on held-out rows. Each fold learns its own terms and scales.
 
     `folds` is a count, "loo", a fraction for one holdout, or a label for each row. `shuffle=False`
     keeps file order. `max_scored` scores only a seeded sample of the held-out rows; the fits still
     use every training row. `options` go to the method.
 
-    Categories are coded once, on all rows. Where a fold's training rows lack one, its term is
-    constant there and gets no coefficient, and the held-out rows are scored all the same.
+    Where a fold's training rows lack a level, its rows are predicted as the baseline's.
     """
     chosen = find_method(method)
-    _, matrix, y = encode(X, y, options.get("intercept", True))
-    plan = make_folds(len(y), folds, seed, shuffle, max_scored)
-    values, errors = chosen.errors(matrix, y, values, plan, **options)
+    values, rows = chosen.valid(values), chosen.encode(X, y, options)
+    plan = make_folds(len(rows.y), folds, seed, shuffle, max_scored)
+    held_out, groups = chosen.held_out or partial(_refit, chosen), _by_design(rows, X, plan)
+    coded, part = next(groups)
+    if values is None and coded is not rows:
+        values = chosen.default_values(X, y, **options)
+    values, first = held_out(coded, values, part, **options)
+    others = (held_out(coded, values, part, **options)[1] for coded, part in groups)
+    errors = chain(first, chain.from_iterable(others))
     gather = _between_folds if plan.pooled else _between_rows
     mse, stderr, fold_mse = gather(errors, plan, len(values))
     return CrossValidation(
         chosen.label, chosen.parameter, values, mse, stderr, fold_mse, len(plan.rows)
     )
+
+
+def _by_design(rows: Rows, X: Any, folds: Folds) -> Iterator[tuple[Rows, Folds]]:
+    """The folds, with the rows coded as their training rows would have it.
+
+    Most folds learn what all the rows do. They come first and together, to share their work.
+    """
+    own: dict[int, dict[str, Coding]] = {}
+    if codings := rows.design.codings:
+        table = pd.DataFrame(inputs.as_table(X)[0], copy=False)
+        for feature, (_, column) in zip(rows.design.features, table.items(), strict=True):
+            if not (coding := codings.get(feature)):
+                continue
+            for fold in set(folds.labels[coding.decisive_rows(column)]):
+                if (learnt := coding.for_fold(column[folds.labels != fold])) != coding:
+                    own.setdefault(fold, {})[feature] = learnt
+    if not own:
+        yield rows, folds
+        return
+    fold_of = folds.labels[folds.rows]
+    if (usual := folds.rows[~np.isin(fold_of, list(own))]).size:
+        yield rows, folds.only(usual)
+    for fold, changed in own.items():
+        if (held := folds.rows[fold_of == fold]).size:
+            yield rows.under(rows.design.recoded(changed), X), folds.only(held)
+
+
+def _refit(
+    method: Method, rows: Rows, given: Floats | None, folds: Folds, **options: Any
+) -> tuple[Floats, Errors]:
+    """The held-out errors of a method that has no quicker route."""
+    values = method.solve(rows, None, **options).values if given is None else given
+
+    def errors() -> Errors:
+        for start, end in steps(list(pairwise(fold_bounds(folds.labels, folds.rows)))):
+            held = folds.rows[start:end]
+            training = rows.take(folds.labels != folds.labels[held[0]])
+            sweep = method.solve(training, values, **options)
+            yield held, rows.squared_errors(held, sweep.predict_terms(rows.matrix[held]))
+
+    return values, errors()
 
 
 def _between_folds(errors: Errors, folds: Folds, width: int) -> tuple[Floats, Floats, Floats]:

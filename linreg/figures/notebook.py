@@ -6,11 +6,14 @@ from typing import Any
 
 from linreg.figures.charts.views import Frames, explore_scene
 from linreg.figures.engine.payload import pack, standalone_html
-from linreg.figures.engine.scene import Scene, stops
+from linreg.figures.engine.scene import Scene
 from linreg.methods.registry import find_method
+from linreg.workflow import budgets
+from linreg.workflow.curves import trace_curves
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
-from linreg.workflow.survey import curves, survey
+from linreg.workflow.ranges import slider_values
+from linreg.workflow.sweep_summary import summarize_sweep
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,8 +29,8 @@ class NotebookScene(Scene):
 def explore(problem: Problem, method: str = "lwlr", **options: Any) -> NotebookScene:
     """The fit and its errors over the method's default range. `problem` comes from `prepare`."""
     model = Model(problem, find_method(method), options)
-    values = stops(model.default_values())
-    folding = {"folds": min(10, len(problem.y_train)), "seed": 0}
-    along = curves(model, values, problem.leading_number) if problem.varying_numbers else None
-    frames = Frames(survey(model, values, folding), along)
+    values, folding = slider_values(model), {"folds": min(10, len(problem.y_train)), "seed": 0}
+    summary = summarize_sweep(model, values, folding, budgets.rows_scored(model))
+    along = trace_curves(model, values, problem.leading_number) if problem.varying_numbers else None
+    frames = Frames(summary, along)
     return NotebookScene(**vars(explore_scene(model, frames, frames)))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linreg.design.matrix import encode
+from linreg.design.rows import encode
 from linreg.errors import LinregError
 from linreg.methods.fit import Fit
 from linreg.support import progress
@@ -58,7 +58,7 @@ class Descent(Fit):
         """The trace of the smoother matrix. Stopping early shrinks the fit, as a penalty does."""
         return float(np.sum(1 - (1 - self.rate * self._curvatures) ** (len(self.track) - 1)))
 
-    def _predict(self, matrix: Floats) -> Floats:
+    def predict_terms(self, matrix: Floats) -> Floats:
         return self.track[-1, 0] + (matrix - self._center) @ self.coef.to_numpy()
 
     def _title(self) -> str:
@@ -78,7 +78,8 @@ def gradient_descent(
     The default rate is half of the highest that converges. Given `steps`, the result is wherever
     that many lead. Otherwise it is the least-squares fit, or an error if that is out of reach.
     """
-    design, matrix, target = encode(X, y)
+    rows = encode(X, y)
+    matrix, target = rows.matrix, rows.y
     n, terms = matrix.shape
     if not (steps is None or (isinstance(steps, Integral) and steps >= 0)):
         raise LinregError(f"steps must be a whole number of 0 or more, not {steps!r}.")
@@ -97,7 +98,7 @@ def gradient_descent(
     unexplained = _TOLERANCE * target.std() + 10 * ROUNDING * np.abs(target).max()
     flat = 2 * np.linalg.norm(A, axis=0) * unexplained
     found = _descend(A, b, rate, _MOST_STEPS if steps is None else steps, flat)
-    descent = Descent(design, matrix, target, rate, *found, curvatures, center, scale)
+    descent = Descent(rows, rate, *found, curvatures, center, scale)
     if steps is None and descent.diverged:
         raise LinregError(f"Descent diverges: rate must be below {descent.rate_limit:.4g}.")
     if steps is None and not descent.converged:

@@ -9,10 +9,12 @@ import pandas as pd
 
 from linreg.design import inputs
 from linreg.design.matrix import Design
+from linreg.design.rows import Rows
 from linreg.solvers.linear.system import Lines, System
 from linreg.support.arrays import Floats
 from linreg.support.results import Result, lazy
 from linreg.support.scores import Scores, score
+from linreg.support.wording import listed
 
 INTERCEPT = "(intercept)"
 
@@ -21,12 +23,22 @@ INTERCEPT = "(intercept)"
 class Trained(Result):
     """A fit or a sweep, with its own copy of the encoded training rows."""
 
-    design: Design
-    matrix: Floats
-    y: Floats
+    rows: Rows
+
+    @property
+    def design(self) -> Design:
+        return self.rows.design
+
+    @property
+    def matrix(self) -> Floats:
+        return self.rows.matrix
+
+    @property
+    def y(self) -> Floats:
+        return self.rows.y
 
     @abstractmethod
-    def _predict(self, matrix: Floats) -> Floats:
+    def predict_terms(self, matrix: Floats) -> Floats:
         """Predictions for encoded rows."""
 
     @abstractmethod
@@ -35,12 +47,12 @@ class Trained(Result):
 
     def predict(self, X: Any) -> Floats:
         """Predictions for new rows; from a sweep, (values, rows). Columns match by name."""
-        return self._predict(self.design.matrix(X))
+        return self.predict_terms(self.design.matrix(X))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Trained):
-    """A fitted model. A subclass gives `_predict`, `df` and `_title`."""
+    """A fitted model. A subclass gives `predict_terms`, `df` and `_title`."""
 
     @property
     @abstractmethod
@@ -50,12 +62,12 @@ class Fit(Trained):
     def score(self, X: Any, y: Any) -> Scores:
         """Errors, R² and correlation on the given rows."""
         matrix = self.design.matrix(X)
-        return score(inputs.target(y, len(matrix)), self._predict(matrix))
+        return score(inputs.target(y, len(matrix)), self.predict_terms(matrix))
 
     @lazy
     def fitted(self) -> Floats:
         """Predictions for the training rows."""
-        return self._predict(self.matrix)
+        return self.predict_terms(self.matrix)
 
     @lazy
     def residuals(self) -> Floats:
@@ -93,8 +105,9 @@ class Fit(Trained):
         return pd.Series(figures, name="value", dtype=float)
 
     def row_table(self) -> pd.DataFrame:
-        """One row for each training row."""
-        return pd.DataFrame({"actual": self.y, "fitted": self.fitted, "residual": self.residuals})
+        """One row for each training row, under its label in X."""
+        columns = {"actual": self.y, "fitted": self.fitted, "residual": self.residuals}
+        return pd.DataFrame(columns, self.rows.labels)
 
     def _heading(self) -> str:
         return f"{self._title()}: {len(self.y):,} rows, {len(self.design.terms):,} term(s)"
@@ -110,7 +123,7 @@ class LinearFit(Fit):
     _system: System
     _line: Lines
 
-    def _predict(self, matrix: Floats) -> Floats:
+    def predict_terms(self, matrix: Floats) -> Floats:
         return self._line.predict(matrix)[0]
 
     @property
@@ -172,9 +185,3 @@ def interval_table(X: Any, fit: Floats, variance: Floats, width: float) -> pd.Da
         columns[f"{name}_low"] = fit - width * np.sqrt(spread)
         columns[f"{name}_high"] = fit + width * np.sqrt(spread)
     return pd.DataFrame(columns, X.index if isinstance(X, pd.DataFrame) else None)
-
-
-def listed(names: list[str], most: int = 8) -> str:
-    """Quoted names for a sentence, cut short if there are many."""
-    shown = ", ".join(f"'{name}'" for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -6,13 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linreg.methods.linear import PenalizedFit, PenalizedPath, check_lam, check_lams, preprocess
+from linreg.design.rows import Rows, encode
+from linreg.methods import linear
+from linreg.methods.linear import PenalizedFit, PenalizedPath, refits_of, system_of
+from linreg.methods.method import INTERCEPT, Method
 from linreg.solvers.linear import homotopy
-from linreg.solvers.linear.refits import Refits
 from linreg.solvers.linear.system import Lines
 from linreg.support.arrays import Floats
 from linreg.support.folds import Errors, Folds
 from linreg.support.results import lazy
+
+_PENALTY = linear.penalty("LASSO")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,11 +27,10 @@ class LassoPath(PenalizedPath):
 
     def at(self, value: float) -> PenalizedFit:
         """The exact fit at any λ."""
-        lam = check_lam(value)
+        lam = _PENALTY.one(value)
         knots = self._traced if lam >= self._traced.lams[-1] else self._whole
         line = knots.lines(np.array([lam]))
-        data = self.design, self.matrix, self.y, self._system
-        return PenalizedFit(*data, line, lam, "LASSO", float(self._df(line)[0]))
+        return PenalizedFit(self.rows, self._system, line, lam, "LASSO", float(self._df(line)[0]))
 
     @lazy
     def df(self) -> Floats:
@@ -60,8 +63,8 @@ class LassoPath(PenalizedPath):
     def _df(self, lines: Lines) -> Floats:
         return np.count_nonzero(lines.coefs, axis=1) + float(self._system.intercept)
 
-    def _penalty(self, weights: Floats) -> Floats:
-        return np.abs(weights).sum(axis=1)
+    def _penalty(self, coefs: Floats) -> Floats:
+        return np.abs(coefs).sum(axis=1)
 
     def _title(self) -> str:
         return "LASSO path"
@@ -71,7 +74,7 @@ def lasso(
     X: Any, y: Any, lam: float, *, standardize: bool = True, intercept: bool = True
 ) -> PenalizedFit:
     """Minimise RSS + λ Σ |w|, exactly. Coefficients come back in the original units."""
-    lam = check_lam(lam)
+    lam = _PENALTY.one(lam)
     return lasso_path(X, y, [lam], standardize=standardize, intercept=intercept).at(lam)
 
 
@@ -79,23 +82,39 @@ def lasso_path(
     X: Any, y: Any, lams: Any = None, *, standardize: bool = True, intercept: bool = True
 ) -> LassoPath:
     """The LASSO at each of `lams`, by default 100 values up to where every slope is zero."""
-    lams = check_lams(lams)
-    design, matrix, y, system = preprocess(X, y, intercept=intercept, standardize=standardize)
+    lams = _PENALTY.several(lams)
+    return _solve(encode(X, y, intercept), lams, standardize=standardize, intercept=intercept)
+
+
+def _solve(rows: Rows, lams: Floats | None, **options: bool) -> LassoPath:
+    system = system_of(rows, **options)
     lams = homotopy.default_lams(system) if lams is None else lams
-    return LassoPath(design, matrix, y, lams, system, homotopy.trace(system, float(lams.min())))
+    return LassoPath(rows, lams, system, homotopy.trace(system, float(lams.min())))
 
 
-def default_lams(X: Any, y: Any, *, standardize: bool = True, intercept: bool = True) -> Floats:
-    """The values that `lasso_path` uses by default."""
-    return homotopy.default_lams(preprocess(X, y, intercept=intercept, standardize=standardize)[-1])
-
-
-def held_out(
-    matrix: Floats, y: Floats, values: Any, folds: Folds, *, intercept: bool = True, **options: bool
+def _held_out(
+    rows: Rows, given: Floats | None, folds: Folds, **options: bool
 ) -> tuple[Floats, Errors]:
-    """Cross-validation's values of λ, and its errors."""
-    given = check_lams(values)
-    refits = Refits(matrix, y, folds, intercept=intercept, weights=None, **options)
+    refits = refits_of(rows, folds, **options)
     lams = homotopy.default_lams(refits.whole()) if given is None else given
     lowest = float(lams.min())
     return lams, refits.errors(lambda system: homotopy.trace(system, lowest).lines(lams))
+
+
+METHOD = Method(
+    name="lasso",
+    label="LASSO",
+    objective=linear.RSS + r" + \lambda \sum_j \lvert w_j \rvert",
+    parameter=_PENALTY,
+    options=(linear.STANDARDIZE, INTERCEPT),
+    solve=_solve,
+    linear=True,
+    exported=True,
+    default_range=lambda rows, **options: homotopy.default_lams(system_of(rows, **options)),
+    held_out=_held_out,
+    lab_range=lambda rows: np.geomspace(linear.weakest_direction(rows) / 100, 2 * len(rows.y), 49),
+    equivalents=lambda lam, y: dict.fromkeys(
+        ("scikit-learn alpha", "glmnet lambda"), lam / (2 * len(y))
+    ),
+    piecewise=True,
+)

@@ -2,38 +2,53 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from linreg.design.matrix import Design, encode
+from linreg.design.rows import Rows
 from linreg.methods.fit import LinearFit
+from linreg.methods.method import Option, Parameter
 from linreg.methods.sweep import Sweep
+from linreg.solvers.linear.refits import Refits
+from linreg.solvers.linear.spectrum import Spectrum
 from linreg.solvers.linear.system import Lines, System
 from linreg.solvers.r_factor import choose_origin, r_factor_of
-from linreg.support.arguments import parameter_value, parameter_values
 from linreg.support.arrays import Floats
+from linreg.support.folds import Folds
 from linreg.support.results import lazy
+from linreg.support.settings import Flag
+
+RSS = r"\sum_i \left(y_i - b - x_i^\top w\right)^2"
+STANDARDIZE = Option(
+    "standardize", Flag("standardize", "Standardise the features before the penalty", True)
+)
 
 
-def preprocess(
-    X: Any, y: Any, *, intercept: bool, standardize: bool = True
-) -> tuple[Design, Floats, Floats, System]:
-    """Encode and preprocess training rows."""
-    design, matrix, y = encode(X, y, intercept)
-    system = System.of(matrix, y, intercept=bool(intercept), standardize=bool(standardize))
-    return design, matrix, y, system
+def penalty(method: str) -> Parameter:
+    """The λ of the method with this label."""
+    ends = "weak: least squares", "strong: predicts the mean"
+    return Parameter("lam", "λ", "penalty", f"{method} penalty λ", ends, (0.0, 1e200))
 
 
-def check_lam(lam: Any) -> float:
-    """A valid penalty."""
-    return parameter_value(lam, "lam (λ)", zero_allowed=True)
+def system_of(rows: Rows, *, intercept: bool = True, standardize: bool = True) -> System:
+    options = {"intercept": bool(intercept), "standardize": bool(standardize)}
+    return System.of(rows.matrix, rows.y, weights=rows.weights, **options)
 
 
-def check_lams(lams: Any) -> Floats | None:
-    """Valid penalties, or None for the default ones."""
-    return None if lams is None else parameter_values(lams, "lam (λ)", zero_allowed=True)
+def refits_of(rows: Rows, folds: Folds, *, intercept: bool = True, **options: bool) -> Refits:
+    return Refits(rows.matrix, rows.y, folds, intercept=intercept, weights=rows.weights, **options)
+
+
+def ridge_smoothers(rows: Rows, queries: Floats, lams: Floats) -> Floats:
+    """(lams, queries, n): the matrices from y to the predictions. λ = 0 is least squares."""
+    return Spectrum(system_of(rows)).smoother(rows.matrix, queries, lams)
+
+
+def weakest_direction(rows: Rows) -> float:
+    """The least singular value of the standardised terms, on which a penalty acts first."""
+    scaled = (rows.matrix - rows.matrix.mean(axis=0)) / rows.matrix.std(axis=0)
+    return float(np.linalg.svd(scaled, compute_uv=False)[: len(scaled) - 1].min())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,17 +79,40 @@ class LinearSweep(Sweep):
     def _lines(self) -> Lines:
         """The fit at each value."""
 
-    def _predict(self, matrix: Floats) -> Floats:
+    @property
+    def coefs(self) -> pd.DataFrame:
+        """Coefficients in original units, value × term."""
+        return self._frame(self._lines.coefs.copy())
+
+    @property
+    def standardized_coefs(self) -> pd.DataFrame:
+        """Coefficients × the standard deviation of their term, value × term."""
+        return self._frame(self._lines.coefs * self._system.sd)
+
+    @lazy
+    def intercepts(self) -> Floats:
+        """The intercept at each value."""
+        return self._lines.intercepts
+
+    @property
+    def uncentred_r2(self) -> float | None:
+        """The training R², where the method's own convention compares the fit with 0."""
+        return None
+
+    def _frame(self, values: Floats) -> pd.DataFrame:
+        return pd.DataFrame(values, self._index(), self.design.term_index(), copy=False)
+
+    def predict_terms(self, matrix: Floats) -> Floats:
         return self._lines.predict(matrix)
 
     def _sums(self, matrix: Floats, y: Floats) -> tuple[Floats, float, Floats, Floats]:
         if len(self.values) < matrix.shape[1] // 2:
             return super()._sums(matrix, y)
-        # The rows' root gives every sum without a single prediction.
+        # The rows' R factor gives every sum without a single prediction.
         origin = choose_origin(matrix, y)
-        root = r_factor_of(matrix, y, origin)
-        rss = self._lines.rss(root, origin)
-        rows = System(root, origin, len(y), intercept=True)
+        r_factor = r_factor_of(matrix, y, origin)
+        rss = self._lines.rss(r_factor, origin)
+        rows = System(r_factor, origin, len(y), intercept=True)
         fits = (self._lines.coefs * rows.norms) @ rows.columns.T
         return rss, rows.target_norm**2, np.vecdot(fits, fits), fits @ rows.target
 
@@ -84,28 +122,13 @@ class PenalizedPath(LinearSweep):
     """Ridge or LASSO at many values of λ. A subclass gives `_penalty` too."""
 
     @abstractmethod
-    def _penalty(self, weights: Floats) -> Floats:
+    def _penalty(self, coefs: Floats) -> Floats:
         """What λ multiplies, for each row of coefficients on the penalised scale."""
 
     @property
     def lams(self) -> Floats:
         """The values of λ, in the order given; ascending by default."""
         return self.values
-
-    @property
-    def coefs(self) -> pd.DataFrame:
-        """Coefficients in original units, λ × term."""
-        return self._frame(self._lines.coefs.copy())
-
-    @property
-    def standardized_coefs(self) -> pd.DataFrame:
-        """Coefficients × the standard deviation of their term, λ × term."""
-        return self._frame(self._lines.coefs * self._system.sd)
-
-    @lazy
-    def intercepts(self) -> Floats:
-        """The intercept at each λ."""
-        return self._lines.intercepts
 
     @lazy
     def l1_norm(self) -> Floats:
@@ -121,9 +144,6 @@ class PenalizedPath(LinearSweep):
 
     def _penalized(self) -> Floats:
         return self._lines.coefs * (self._system.norms * self._system.penalties)
-
-    def _frame(self, values: Floats) -> pd.DataFrame:
-        return pd.DataFrame(values, self._index(), self.design.term_index(), copy=False)
 
     def _index(self) -> pd.Index:
         return pd.Index(self.values, name="lam")

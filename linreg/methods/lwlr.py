@@ -1,5 +1,6 @@
 """Locally weighted linear regression (LWLR): a weighted least-squares line at every point."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,22 +8,52 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from linreg.design.matrix import Design, encode
+from linreg.design.rows import Rows, encode
 from linreg.errors import LinregError
 from linreg.methods.fit import Fit, interval_table
+from linreg.methods.method import INTERCEPT, Method, Option, Parameter
 from linreg.methods.sweep import PREDICTED_CELLS, Sweep
 from linreg.solvers.local.bandwidths import bandwidth_range
 from linreg.solvers.local.sample import KERNELS, LEVERAGE, VALUE
 from linreg.solvers.local.smoother import Smoother
-from linreg.support.arguments import check_level, parameter_value, parameter_values
+from linreg.support.arguments import check_level
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.blocks import row_blocks
+from linreg.support.folds import Errors, Folds
 from linreg.support.limits import limits
+from linreg.support.progress import steps
 from linreg.support.results import lazy, read_only
+from linreg.support.settings import OneOf
 
 MAX_TERMS = 200
 _NOISE_PAIRS = 10**8
 _FEWEST_NOISE_ROWS = 500
+
+_BANDWIDTH = Parameter(
+    "k",
+    "k",
+    "bandwidth",
+    "Kernel bandwidth k",
+    ("narrow: follows every point", "wide: a straight line"),
+)
+_KERNEL = OneOf(
+    "kernel",
+    "Kernel",
+    "gaussian",
+    {"gaussian": "Gaussian kernel", "exponential": "Exponential kernel (tutorials)"},
+    help="Gaussian weighs a row at distance d by exp(−d² / 2k²). Widely copied tutorial code "
+    "leaves out the square on d; choose Exponential, exp(−d / 2k²), to get its published figures.",
+)
+_DISTANCE = OneOf(
+    "distance",
+    "Measure distance in",
+    "auto",
+    {
+        "auto": "Own units if there is one feature, else SDs",
+        "sd": "Standard deviations",
+        "raw": "Each feature's own units",
+    },
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +104,7 @@ class LocalFit(Fit):
     def _title(self) -> str:
         return f"LWLR, {self._smoother.kernel} kernel, k = {self.k:g}"
 
-    def _predict(self, matrix: Floats) -> Floats:
+    def predict_terms(self, matrix: Floats) -> Floats:
         return self._smoother.estimate(matrix, np.array([self.k]))[VALUE, 0]
 
     @lazy
@@ -155,13 +186,12 @@ class LocalPath(Sweep):
     def _title(self) -> str:
         return f"LWLR path, {self._smoother.kernel} kernel"
 
-    def _predict(self, matrix: Floats) -> Floats:
+    def predict_terms(self, matrix: Floats) -> Floats:
         return self._smoother.estimate(matrix, self.values)[VALUE]
 
     def at(self, value: float) -> LocalFit:
         """The fit at any bandwidth."""
-        k = parameter_value(value, "k", zero_allowed=False)
-        return LocalFit(self.design, self.matrix, self.y, k, self._smoother)
+        return LocalFit(self.rows, _BANDWIDTH.one(value), self._smoother)
 
     @lazy
     def df(self) -> Floats:
@@ -180,6 +210,11 @@ class LocalPath(Sweep):
         """(values, rows): false where too few rows carry weight to determine the prediction."""
         return self.evaluate(X)[1]
 
+    def at_training_rows(self, positions: Ints) -> tuple[Floats, Floats]:
+        """The fits at these training rows, and `df` from their mean leverage."""
+        training = self.training(positions)
+        return training.fitted, training.leverage.mean(axis=1) * len(self.y)
+
     def training(self, rows: Any = None) -> TrainingRows:
         """Fitted values, leverages and leave-one-out predictions at these positions, or at all."""
         positions = np.arange(len(self.y))
@@ -191,29 +226,22 @@ class LocalPath(Sweep):
 
 
 def _smoother(
-    matrix: Floats, y: Floats, kernel: str, standardize: bool | None, intercept: bool
+    rows: Rows, kernel: str = "gaussian", standardize: bool | None = None, intercept: bool = True
 ) -> Smoother:
     if kernel not in KERNELS:
         raise LinregError(f"kernel must be 'gaussian' or 'exponential', not {kernel!r}.")
-    rows, terms = matrix.shape
+    n, terms = rows.matrix.shape
     if terms > MAX_TERMS:
         raise LinregError(
             f"LWLR takes at most {MAX_TERMS} terms, and dummy coding gives {terms:,}. "
             "Use fewer features, or ridge or LASSO."
         )
-    if terms > rows:
+    if terms > n:
         raise LinregError(
-            f"There are more columns ({terms}) than rows ({rows}), so every local line would "
+            f"There are more columns ({terms}) than rows ({n}), so every local line would "
             "pass through every row. Use ridge or LASSO."
         )
-    return Smoother.of(matrix, y, kernel, standardize, intercept)
-
-
-def _encoded(
-    X: Any, y: Any, kernel: str, standardize: bool | None, intercept: bool
-) -> tuple[Design, Smoother]:
-    design, matrix, target = encode(X, y, intercept)
-    return design, _smoother(matrix, target, kernel, standardize, intercept)
+    return Smoother.of(rows.matrix, rows.y, kernel, standardize, intercept, weights=rows.weights)
 
 
 def lwlr(
@@ -231,9 +259,8 @@ def lwlr(
     Distance is in the feature's own units if there is one, and in standard deviations if there are
     several; `standardize` overrides that.
     """
-    k = parameter_value(k, "k", zero_allowed=False)
-    design, smoother = _encoded(X, y, kernel, standardize, intercept)
-    return LocalFit(design, smoother.sample.x, smoother.sample.y, k, smoother)
+    k, rows = _BANDWIDTH.one(k), encode(X, y, intercept, powers=False)
+    return LocalFit(rows, k, _smoother(rows, kernel, standardize, intercept))
 
 
 def lwlr_path(
@@ -245,32 +272,62 @@ def lwlr_path(
     standardize: bool | None = None,
     intercept: bool = True,
 ) -> LocalPath:
-    """LWLR at many bandwidths, by default those of `default_bandwidths`."""
-    design, smoother = _encoded(X, y, kernel, standardize, intercept)
-    sample = smoother.sample
-    ks = parameter_values(bandwidth_range(sample) if ks is None else ks, "k", zero_allowed=False)
-    return LocalPath(design, sample.x, sample.y, ks, smoother)
+    """LWLR at many bandwidths: by default 40 to 65, from clear overfitting to nearly a line."""
+    ks, rows = _BANDWIDTH.several(ks), encode(X, y, intercept, powers=False)
+    return _solve(rows, ks, kernel=kernel, standardize=standardize, intercept=intercept)
 
 
-def default_bandwidths(X: Any, y: Any, **options: Any) -> Floats:
-    """40 to 65 log-spaced bandwidths, from clear overfitting to nearly the straight line."""
-    return lwlr_path(X, y, **options).values
+def _solve(rows: Rows, ks: Floats | None, **options: Any) -> LocalPath:
+    smoother = _smoother(rows, **options)
+    return LocalPath(rows, bandwidth_range(smoother.sample) if ks is None else ks, smoother)
 
 
-def held_out_predictions(
-    matrix: Floats,
-    y: Floats,
-    ks: Floats,
-    fold_of_row: Ints | None,
-    rows: Ints,
-    *,
-    kernel: str = "gaussian",
-    standardize: bool | None = None,
-    intercept: bool = True,
-) -> Floats:
-    """(ks, rows): predictions for `rows` from the other folds, or with None from all other rows."""
-    ks = parameter_values(ks, "k", zero_allowed=False)
-    smoother = _smoother(matrix, y, kernel, standardize, intercept)
-    if fold_of_row is None:
-        return smoother.leave_one_out(rows, ks, lambda: smoother.at_rows(rows, ks, 2))
-    return smoother.held_out(fold_of_row, rows, ks)
+def _held_out(rows: Rows, ks: Floats | None, folds: Folds, **options: Any) -> tuple[Floats, Errors]:
+    path = _solve(rows, ks, **options)
+
+    def errors() -> Errors:
+        for block in row_blocks(len(folds.rows), len(path.values), PREDICTED_CELLS):
+            held = folds.rows[block]
+            if folds.leave_one_out:
+                predicted = path.training(held).loo
+            else:
+                predicted = path._smoother.held_out(folds.labels, held, path.values)
+            yield held, rows.squared_errors(held, predicted)
+
+    return path.values, errors()
+
+
+def _smoothers(rows: Rows, queries: Floats, ks: Floats) -> Iterator[Floats]:
+    smoother = _smoother(rows)
+    return (smoother.matrix(queries, k) for k in steps(ks.tolist()))
+
+
+def _equation(k: float, options: Mapping[str, Any]) -> str:
+    distance = "d" if options.get("kernel") == "exponential" else "d²"
+    return (
+        "b(x) + w(x) · x: a new line at each x, where a row at distance d has weight "
+        f"exp(−{distance} / (2 × {k:g}²))"
+    )
+
+
+METHOD = Method(
+    name="lwlr",
+    label="LWLR",
+    objective=r"\sum_i W_i(x) \left(y_i - b - x_i^\top w\right)^2",
+    parameter=_BANDWIDTH,
+    options=(
+        Option("kernel", _KERNEL, prominent=True),
+        Option("standardize", _DISTANCE, {"auto": None, "sd": True, "raw": False}),
+        INTERCEPT,
+    ),
+    solve=_solve,
+    linear=False,
+    exported=True,
+    equation=_equation,
+    # A step is one training row with up to ten terms. One term has routes that need no such pass.
+    cost=lambda rows, terms: rows * max(terms, 10) ** 2 // 100 if terms > 1 else 0,
+    most_terms=lambda rows: min(MAX_TERMS, rows),
+    held_out=_held_out,
+    smoothers=_smoothers,
+    lab_range=lambda rows: np.geomspace(0.25 / len(rows.y), 0.5, 45),
+)

@@ -7,17 +7,19 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from linreg.methods.fit import LinearFit, interval_table, listed
-from linreg.methods.linear import LinearSweep, preprocess
+from linreg.design.rows import Rows, encode
+from linreg.methods.fit import LinearFit, interval_table
+from linreg.methods.linear import RSS, LinearSweep, refits_of, ridge_smoothers, system_of
+from linreg.methods.method import INTERCEPT, Method
 from linreg.solvers.linear import ordinary
 from linreg.solvers.linear.leave_one_out import NEAR_ONE
-from linreg.solvers.linear.refits import Refits
-from linreg.solvers.linear.system import Lines, System
+from linreg.solvers.linear.system import Lines
 from linreg.support.arguments import check_level
 from linreg.support.arrays import Floats
 from linreg.support.folds import Errors, Folds
 from linreg.support.results import lazy
 from linreg.support.scores import ROUNDING, ratio
+from linreg.support.wording import listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,8 +73,7 @@ class LeastSquaresFit(LinearFit):
 
     @lazy
     def _t(self) -> Floats:
-        weights, spread = self._solution.scaled_coefs, np.sqrt(self._inflation)
-        return self._t_ratio(weights, spread)
+        return self._t_ratio(self._solution.scaled_coefs, np.sqrt(self._inflation))
 
     def _t_ratio(self, estimate: Any, spread: Any) -> Any:
         if self.sigma == 0:  # an exact fit says nothing about a coefficient that is rounding error
@@ -157,7 +158,7 @@ class LeastSquaresFit(LinearFit):
     def intervals(self, X: Any, level: float = 0.95) -> pd.DataFrame:
         """The fit at new rows, with intervals for the mean there and for one new observation."""
         width, matrix = self._quantile(level) * self.sigma, self.design.matrix(X)
-        return interval_table(X, self._predict(matrix), self._solution.leverage(matrix), width)
+        return interval_table(X, self.predict_terms(matrix), self._solution.leverage(matrix), width)
 
     def term_table(self, level: float = 0.95) -> pd.DataFrame:
         """Estimate, standard error, t, p, confidence interval and VIF of each coefficient."""
@@ -222,6 +223,10 @@ class LeastSquaresSweep(LinearSweep):
         return np.array([self._fit.df])
 
     @property
+    def uncentred_r2(self) -> float | None:
+        return None if self._system.intercept else self._fit.r2
+
+    @property
     def _lines(self) -> Lines:
         return self._fit._line
 
@@ -231,33 +236,49 @@ class LeastSquaresSweep(LinearSweep):
 
 def ols(X: Any, y: Any, *, intercept: bool = True) -> LeastSquaresFit:
     """Minimise RSS. Constant and redundant columns are left out, and named in `.notes`."""
-    design, matrix, y, system = preprocess(X, y, intercept=intercept)
-    solution = ordinary.refine(ordinary.solve(system), matrix, y)
-    return LeastSquaresFit(design, matrix, y, system, solution.line, solution)
+    return _fit(encode(X, y, intercept), intercept)
 
 
-def ols_sweep(X: Any, y: Any, values: Any = None, *, intercept: bool = True) -> LeastSquaresSweep:
-    """The fit as a sweep of the one value 0."""
-    fit = ols(X, y, intercept=intercept)
-    return LeastSquaresSweep(fit.design, fit.matrix, fit.y, np.zeros(1), fit._system, fit)
+def _fit(rows: Rows, intercept: bool) -> LeastSquaresFit:
+    system = system_of(rows, intercept=intercept)
+    solution = ordinary.refine(ordinary.solve(system), rows.matrix, rows.y, weights=rows.weights)
+    return LeastSquaresFit(rows, system, solution.line, solution)
 
 
-def held_out(
-    matrix: Floats, y: Floats, values: Any, folds: Folds, *, intercept: bool = True
-) -> tuple[Floats, Errors]:
-    """Cross-validation's errors. Leaving one row out needs no refit unless its leverage is 1."""
+def _solve(rows: Rows, values: Floats | None, *, intercept: bool = True) -> LeastSquaresSweep:
+    fit = _fit(rows, intercept)
+    return LeastSquaresSweep(rows, np.zeros(1), fit._system, fit)
+
+
+def _held_out(rows: Rows, values: Any, folds: Folds, **options: bool) -> tuple[Floats, Errors]:
+    """Leaving one row out needs no refit unless its leverage is 1."""
 
     def refit(folds: Folds) -> Errors:
-        refits = Refits(matrix, y, folds, intercept=intercept)
-        return refits.errors(lambda system: ordinary.solve(system).line)
+        return refits_of(rows, folds, **options).errors(lambda system: ordinary.solve(system).line)
 
     def by_leverage() -> Errors:
-        solution = ordinary.solve(System.of(matrix, y, intercept=intercept))
-        slack = 1 - solution.leverage(matrix)[folds.rows]
-        residuals = (y - solution.line.predict(matrix))[:, folds.rows]
+        solution = ordinary.solve(system_of(rows, **options))
+        slack = 1 - solution.leverage(rows.matrix, weights=rows.weights)[folds.rows]
         sound = slack >= NEAR_ONE
-        yield folds.rows[sound], (residuals[:, sound] / slack[sound]) ** 2
+        held, fitted = folds.rows[sound], solution.line.predict(rows.matrix)
+        yield held, rows.squared_errors(held, fitted[:, held]) / slack[sound] ** 2
         if not sound.all():
             yield from refit(folds.only(folds.rows[~sound]))
 
     return np.zeros(1), by_leverage() if folds.leave_one_out else refit(folds)
+
+
+METHOD = Method(
+    name="ols",
+    label="Least squares",
+    objective=RSS,
+    parameter=None,
+    options=(INTERCEPT,),
+    solve=_solve,
+    linear=True,
+    exported=True,
+    most_terms=lambda rows: rows - 1,
+    default_range=lambda rows, **options: np.zeros(1),
+    held_out=_held_out,
+    smoothers=ridge_smoothers,
+)

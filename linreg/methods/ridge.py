@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from linreg.methods.linear import PenalizedFit, PenalizedPath, check_lam, check_lams, preprocess
+from linreg.design.rows import Rows, encode
+from linreg.methods import linear
+from linreg.methods.linear import PenalizedFit, PenalizedPath, refits_of, system_of
+from linreg.methods.method import INTERCEPT, Method
 from linreg.solvers.linear.leave_one_out import LeftOut
-from linreg.solvers.linear.refits import Refits
 from linreg.solvers.linear.spectrum import Spectrum
-from linreg.solvers.linear.system import Lines, System
-from linreg.support.arrays import Floats
+from linreg.solvers.linear.system import Lines
+from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 from linreg.support.folds import Errors, Folds
 from linreg.support.results import lazy
+
+_PENALTY = linear.penalty("Ridge")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,10 +28,9 @@ class RidgePath(PenalizedPath):
 
     def at(self, value: float) -> PenalizedFit:
         """The exact fit at any λ."""
-        lams = np.array([check_lam(value)])
+        lams = np.array([_PENALTY.one(value)])
         line, df = self._spectrum.lines(lams), float(self._df(lams)[0])
-        data = self.design, self.matrix, self.y, self._system
-        return PenalizedFit(*data, line, float(lams[0]), "Ridge", df)
+        return PenalizedFit(self.rows, self._system, line, float(lams[0]), "Ridge", df)
 
     @lazy
     def df(self) -> Floats:
@@ -44,18 +47,21 @@ class RidgePath(PenalizedPath):
         """
         total, terms = np.zeros(len(self.values)), self.matrix.shape[1]
         for block in row_blocks(len(self.y), terms + 4, max(2**15, 512 * terms)):
-            total += LeftOut(self._spectrum, self.matrix, self.y, block).sum_of_squares(self.values)
+            total += self._left_out(block).sum_of_squares(self.values)
         return total / len(self.y)
 
     @lazy
     def _lines(self) -> Lines:
         return self._spectrum.lines(self.values)
 
+    def _left_out(self, held: Ints | slice) -> LeftOut:
+        return LeftOut(self._spectrum, self.matrix, self.y, held, weights=self.rows.weights)
+
     def _df(self, lams: Floats) -> Floats:
         return self._spectrum.shares(lams)[0].sum(axis=1) + self._system.intercept
 
-    def _penalty(self, weights: Floats) -> Floats:
-        return np.vecdot(weights, weights)
+    def _penalty(self, coefs: Floats) -> Floats:
+        return np.vecdot(coefs, coefs)
 
     def _title(self) -> str:
         return "Ridge path"
@@ -65,7 +71,7 @@ def ridge(
     X: Any, y: Any, lam: float, *, standardize: bool = True, intercept: bool = True
 ) -> PenalizedFit:
     """Minimise RSS + λ Σ w². Coefficients come back in the original units."""
-    lam = check_lam(lam)
+    lam = _PENALTY.one(lam)
     return ridge_path(X, y, [lam], standardize=standardize, intercept=intercept).at(lam)
 
 
@@ -73,54 +79,60 @@ def ridge_path(
     X: Any, y: Any, lams: Any = None, *, standardize: bool = True, intercept: bool = True
 ) -> RidgePath:
     """Ridge at each of `lams`, by default 100 values that span the λ that matter for the data."""
-    lams = check_lams(lams)
-    design, matrix, y, system = preprocess(X, y, intercept=intercept, standardize=standardize)
-    spectrum = Spectrum(system)
+    lams = _PENALTY.several(lams)
+    return _solve(encode(X, y, intercept), lams, standardize=standardize, intercept=intercept)
+
+
+def _solve(rows: Rows, lams: Floats | None, **options: bool) -> RidgePath:
+    spectrum = Spectrum(system_of(rows, **options))
     lams = spectrum.default_lams() if lams is None else lams
-    return RidgePath(design, matrix, y, lams, system, spectrum)
+    return RidgePath(rows, lams, spectrum.system, spectrum)
 
 
-def default_lams(X: Any, y: Any, *, standardize: bool = True, intercept: bool = True) -> Floats:
-    """The values that `ridge_path` uses by default."""
-    return ridge_path(X, y, standardize=standardize, intercept=intercept).lams
-
-
-def held_out(
-    matrix: Floats,
-    y: Floats,
-    values: Any,
-    folds: Folds,
-    *,
-    standardize: bool = True,
-    intercept: bool = True,
+def _held_out(
+    rows: Rows, given: Floats | None, folds: Folds, **options: bool
 ) -> tuple[Floats, Errors]:
-    """Cross-validation's values of λ, and its errors."""
-    given, options = check_lams(values), {"standardize": standardize, "intercept": intercept}
-    if not folds.leave_one_out:
-        refits = Refits(matrix, y, folds, weights=None, **options)
-        lams = Spectrum(refits.whole()).default_lams() if given is None else given
-        return lams, refits.errors(lambda system: Spectrum(system).lines(lams))
-
-    spectrum = Spectrum(System.of(matrix, y, weights=None, **options))
-    lams = spectrum.default_lams() if given is None else given
-    return lams, _left_out_errors(spectrum, matrix, y, lams, folds)
+    if folds.leave_one_out:
+        path = _solve(rows, given, **options)
+        return path.lams, _left_out_errors(path, folds, options)
+    refits = refits_of(rows, folds, **options)
+    lams = Spectrum(refits.whole()).default_lams() if given is None else given
+    return lams, refits.errors(lambda system: Spectrum(system).lines(lams))
 
 
-def _left_out_errors(
-    spectrum: Spectrum, matrix: Floats, y: Floats, lams: Floats, folds: Folds
-) -> Errors:
+def _left_out_errors(path: RidgePath, folds: Folds, options: dict[str, bool]) -> Errors:
     """The closed form for the rows where it is accurate, and a refit for each of the others."""
-    system, hard = spectrum.system, folds.rows
+    rows, lams, hard, terms = path.rows, path.lams, folds.rows, path.matrix.shape[1]
     # On wide data one refit is cheaper than the series at every λ.
-    if not system.standardize or len(system.norms) < 2 * system.n:
-        leftovers, terms = [], matrix.shape[1]
+    if not path._system.standardize or terms < 2 * len(rows.y):
+        leftovers = []
         for block in row_blocks(len(folds.rows), terms + len(lams), max(2**18, 512 * terms)):
-            rows = folds.rows[block]
-            served, errors = LeftOut(spectrum, matrix, y, rows).fold_errors(lams)
-            leftovers.append(np.delete(rows, served))
-            yield rows[served], np.square(errors, out=errors)
+            held = folds.rows[block]
+            served, errors = path._left_out(held).fold_errors(lams)
+            leftovers.append(np.delete(held, served))
+            yield held[served], np.square(errors, out=errors)
         hard = np.concatenate(leftovers)
     if len(hard):
-        options = {"standardize": system.standardize, "intercept": system.intercept}
-        refits = Refits(matrix, y, folds.only(hard), weights=None, **options)
+        refits = refits_of(rows, folds.only(hard), **options)
         yield from refits.errors(lambda system: Spectrum(system).lines(lams))
+
+
+METHOD = Method(
+    name="ridge",
+    label="Ridge",
+    objective=linear.RSS + r" + \lambda \sum_j w_j^2",
+    parameter=_PENALTY,
+    options=(linear.STANDARDIZE, INTERCEPT),
+    solve=_solve,
+    linear=True,
+    exported=True,
+    held_out=_held_out,
+    smoothers=linear.ridge_smoothers,
+    lab_range=lambda rows: np.geomspace(
+        linear.weakest_direction(rows) ** 2 / 100, 300 * len(rows.y), 49
+    ),
+    equivalents=lambda lam, y: {
+        "scikit-learn alpha": lam,
+        "glmnet lambda": lam * float(y.std()) / len(y),
+    },
+)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from linreg.design import inputs
 from linreg.methods.fit import Fit, Trained
-from linreg.support.arrays import Floats
+from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.blocks import row_blocks
 from linreg.support.scores import ROUNDING, centered, measures
 
@@ -18,7 +18,7 @@ PREDICTED_CELLS = 2**22
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep(Trained):
-    """Fits at each of `values`. A subclass gives `at`, `_predict`, `df` and `_title`."""
+    """Fits at each of `values`. A subclass gives `at`, `predict_terms`, `df` and `_title`."""
 
     values: Floats
 
@@ -31,6 +31,14 @@ class Sweep(Trained):
     def df(self) -> Floats:
         """Effective degrees of freedom at each value, the intercept included."""
 
+    def evaluate(self, X: Any) -> tuple[Floats, Bools | None]:
+        """Predictions and, if the method can tell, whether the training rows support each."""
+        return self.predict(X), None
+
+    def at_training_rows(self, positions: Ints) -> tuple[Floats, Floats]:
+        """The fits at these training rows, and `df` as far as they alone can tell it."""
+        return self.predict_terms(self.matrix[positions]), self.df
+
     def scores(self, X: Any, y: Any) -> pd.DataFrame:
         """n, rss, mse, rmse, r2 and correlation on the given rows, a row for each value."""
         matrix = self.design.matrix(X)
@@ -42,7 +50,7 @@ class Sweep(Trained):
         actual = centered(y)
         rss, total, squares, cross = np.zeros((4, len(self.values)))
         for block in row_blocks(len(y), len(self.values), PREDICTED_CELLS):
-            predicted = self._predict(matrix[block])
+            predicted = self.predict_terms(matrix[block])
             if block.start == 0:
                 origin = predicted[:, :1].copy()
             work = predicted - y[block]

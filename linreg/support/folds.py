@@ -1,17 +1,11 @@
-"""Which rows cross-validation holds out together, and which of them it scores."""
+"""Rows that are held out together, as the solvers take them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from linreg.errors import LinregError
-from linreg.support.arguments import check_seed
 from linreg.support.arrays import Floats, Ints
-from linreg.support.sampling import sample_rows
 
 # Batches of (rows, squared errors of shape (values, rows)). Where `Folds.pooled` allows it, one row
 # may stand for its fold, and carry the sum of the fold's squared errors.
@@ -50,62 +44,3 @@ def fold_bounds(labels: Ints, rows: Ints) -> Ints:
     edges = np.ones(len(keys) + 1, dtype=bool)
     np.not_equal(keys[1:], keys[:-1], out=edges[1:-1])
     return np.flatnonzero(edges)
-
-
-def _compact(labels: Ints) -> Ints:
-    """Small integers save memory, and NumPy sorts them by radix, in linear time."""
-    return labels.astype(np.min_scalar_type(labels.max()))
-
-
-def make_folds(n: int, folds: Any, seed: int, shuffle: bool, max_scored: int | None) -> Folds:
-    """The folds depend on these arguments alone, so every method gets the same ones."""
-    check_seed(seed)
-    if max_scored is not None and (not isinstance(max_scored, Integral) or max_scored < 1):
-        raise LinregError(f"max_scored must be a whole number above 0, not {max_scored!r}.")
-    if n < 2:
-        raise LinregError("Cross-validation needs at least 2 rows.")
-    leave_one_out = isinstance(folds, str) and folds == "loo"
-    holdout = isinstance(folds, float | np.floating) and bool(0 < folds < 1)
-    if leave_one_out:
-        labels = _compact(np.arange(n))
-    elif holdout or isinstance(folds, Integral):
-        labels = _in_order(n, folds)
-        if shuffle:
-            np.random.default_rng(seed).shuffle(labels)
-    else:
-        labels = _compact(_from_labels(n, folds))
-    rows = np.flatnonzero(labels) if holdout else None
-    count = n if rows is None else len(rows)
-    if max_scored is not None and max_scored < count:
-        sample = sample_rows(count, max_scored, seed)
-        rows = sample if rows is None else rows[sample]
-    return Folds(labels, by_fold(labels, rows), leave_one_out, holdout)
-
-
-def _in_order(n: int, folds: Any) -> Ints:
-    """Consecutive folds, the larger ones first; or the training rows, then the holdout."""
-    if not isinstance(folds, Integral):
-        held = min(max(round(n * float(folds)), 1), n - 1)
-        return _compact(np.arange(2)).repeat([n - held, held])
-    if not 2 <= int(folds) <= n:
-        raise LinregError(f"folds must be from 2 to the number of rows, {n:,}, not {folds}.")
-    numbers = np.arange(int(folds))
-    return _compact(numbers).repeat(n // len(numbers) + (numbers < n % len(numbers)))
-
-
-def _from_labels(n: int, folds: Any) -> Ints:
-    if isinstance(folds, str | Real) or not pd.api.types.is_list_like(folds, allow_sets=False):
-        raise LinregError(
-            f"folds must be a count, 'loo', a fraction or a label for each row, not {folds!r}."
-        )
-    try:
-        labels, names = pd.factorize(pd.Series(folds), sort=True)
-    except (TypeError, ValueError):
-        raise LinregError("folds must hold one plain label for each row.") from None
-    if len(labels) != n:
-        raise LinregError(f"folds has {len(labels):,} labels for {n:,} rows.")
-    if labels.min() < 0:
-        raise LinregError(f"folds has no label for row {labels.argmin() + 1}.")
-    if len(names) < 2:
-        raise LinregError("folds needs at least 2 different labels.")
-    return labels

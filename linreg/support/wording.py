@@ -12,12 +12,24 @@ def quoted(text: object) -> str:
     return f"“{short[:_QUOTED_LENGTH]}{'…' if len(short) > _QUOTED_LENGTH else ''}”"
 
 
-def listing(items: Sequence[Any], show: Callable[[Any], str] = quoted) -> str:
+def listing(
+    items: Sequence[Any],
+    show: Callable[[Any], str] = quoted,
+    *,
+    most: int = _LISTED,
+    between: str = ", ",
+    last: str = " and ",
+) -> str:
     """The first few items in words: “a”, “b” and 3 more."""
-    words = [show(item) for item in items[:_LISTED]]
-    if len(items) > _LISTED:
-        words.append(f"{len(items) - _LISTED:,} more")
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    words = [show(item) for item in items[:most]]
+    if len(items) > most:
+        return f"{between.join(words)} and {len(items) - most:,} more"
+    return last.join(filter(None, [between.join(words[:-1]), *words[-1:]]))
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """Names as a program would write them: 'a', 'b'."""
+    return listing(names, "'{}'".format, most=most, last=", ")
 
 
 def numbered(noun: str, numbers: Any) -> str:

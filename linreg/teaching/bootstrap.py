@@ -4,15 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linreg.design.matrix import encode
 from linreg.support.arrays import Floats, Ints
 from linreg.support.progress import steps
+from linreg.support.sampling import sample_rows
+from linreg.workflow import budgets
 from linreg.workflow.model import Model
-from linreg.workflow.problem import sample_rows
 
 RESAMPLES = 20
-_CURVE_POINTS, _POLYNOMIAL_POINTS, _FEW_POINTS = 121, 65, 25
-_QUADRATIC_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +41,9 @@ def affordable(model: Model) -> Model:
     A smaller sample needs a wider k, so tune the returned model, not the given one.
     """
     problem = model.problem
-    if not model.quadratic or len(problem.y_train) <= _QUADRATIC_ROWS:
+    if (most := budgets.rows_resampled(model)) == len(problem.y_train):
         return model
-    rows = sample_rows(len(problem.y_train), _QUADRATIC_ROWS)
+    rows = sample_rows(len(problem.y_train), most)
     X, y = problem.X_train.iloc[rows], problem.y_train.iloc[rows]
     sample = replace(problem, X_train=X, y_train=y, X_test=X.iloc[:0], y_test=y.iloc[:0])
     return replace(model, problem=sample)
@@ -56,19 +54,13 @@ def bootstrap_fan(
 ) -> Fan:
     """Refit to sets of rows drawn with replacement, each as large as the original."""
     problem = model.problem
-    if model.method.linear:
-        points = _POLYNOMIAL_POINTS if problem.powers else _FEW_POINTS
-    else:
-        points = _FEW_POINTS if model.quadratic else _CURVE_POINTS
-    along = problem.along(feature, points)
+    along = problem.along(feature, budgets.fan_points(model))
     # Encoded once, so that a resample which lacks a category still has its column.
-    design, matrix, y = encode(model.inputs(problem.X_train), problem.y_train, model.intercept)
-    queries = design.matrix(model.inputs(along))
-    random, fits = np.random.default_rng(seed), []
+    rows, n = model.encode(), len(problem.y_train)
+    queries, random, fits = rows.design.matrix(along), np.random.default_rng(seed), []
     for resample in steps(range(resamples + 1)):
-        rows = np.sort(random.choice(len(y), len(y))) if resample else slice(None)
-        sweep = model.method.sweep(matrix[rows], y[rows], values, **model.options)
-        fits.append(sweep.predict(queries))
+        drawn = rows.take(np.sort(random.choice(n, n))) if resample else rows
+        fits.append(model.method.solve(drawn, values, **model.options).predict_terms(queries))
     x = along[feature].to_numpy()
     nearest = np.searchsorted((x[:-1] + x[1:]) / 2, problem.X_train[feature])
     crowding = np.bincount(nearest, minlength=len(x))

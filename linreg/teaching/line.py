@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
+from linreg.methods.descent import Descent, gradient_descent
 from linreg.methods.ols import ols
 from linreg.support.arrays import Floats
 from linreg.support.results import read_only
@@ -31,6 +32,10 @@ def bowl(*, standardize: bool = False) -> Bowl:
     x = (X - X.mean()) / X.std() if standardize else X
     fit, columns = ols(x, Y), np.column_stack([np.ones_like(x), x])
     return Bowl(np.array([fit.intercept, fit.coef.iloc[0]]), columns.T @ columns, fit.rss)
+
+
+def descents(rates: Floats, steps: int, *, standardize: bool) -> list[Descent]:
+    return [gradient_descent(X, Y, rate, steps, standardize=standardize) for rate in rates]
 
 
 def best_intercept(slope: ArrayLike) -> Floats:

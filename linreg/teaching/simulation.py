@@ -1,7 +1,7 @@
 """Bias and variance of a method, measured on many training sets from a known curve."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from linreg.datasets import ex0_curve
-from linreg.design.matrix import MAX_DEGREE, polynomial
+from linreg.design.rows import Rows
+from linreg.design.terms import MAX_DEGREE, ask_for_powers
 from linreg.errors import LinregError
-from linreg.methods.lwlr import lwlr
+from linreg.methods.method import Method
 from linreg.methods.registry import METHODS, find_method
-from linreg.solvers.linear.spectrum import Spectrum
-from linreg.solvers.linear.system import System
 from linreg.support.arguments import parameter_value, parameter_values
 from linreg.support.arrays import Floats
 from linreg.support.progress import steps
@@ -45,7 +44,7 @@ class Experiment:
     truth: str = "peak"
     noise: float = 0.25  # standard deviation
     n: int = 30
-    degree: int = 18  # of the polynomial that ridge and LASSO shrink
+    degree: int = 18  # of the polynomial that a penalty shrinks
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -68,19 +67,18 @@ class Experiment:
         noise = np.random.default_rng(self.seed).standard_normal((count, self.n))
         return self.curve(self.x) + self.noise * noise
 
+    def rows(self, method: Method, degree: float | None = None) -> Rows:
+        """The first training set, with the polynomial terms that a linear method gets."""
+        X = ask_for_powers(pd.DataFrame({"x": self.x}), "x", int(degree or self.degree))
+        return method.encode(X, self.draw(1)[0], {})
+
     def default_values(self, method: str) -> Floats:
         """Degrees, k or λ, from clear overfitting to clear underfitting or the reverse."""
-        if method == "ols":
+        chosen = find_method(method)
+        if not chosen.parameter:
             return np.arange(1.0, min(MAX_DEGREE, self.n - 1) + 1)
-        if method == "lwlr":
-            return np.geomspace(0.25 / self.n, 0.5, 45)
-        terms = _powers(self.x, self.degree)
-        scaled = (terms - terms.mean(axis=0)) / terms.std(axis=0)
-        # A penalty first acts on the direction in which the terms vary least.
-        weakest = np.linalg.svd(scaled, compute_uv=False)[: self.n - 1].min()
-        if method == "ridge":
-            return np.geomspace(weakest**2 / 100, 300 * self.n, 49)
-        return np.geomspace(weakest / 100, 2 * self.n, 49)
+        rows = self.rows(chosen)
+        return chosen.lab_range(rows) if chosen.lab_range else chosen.solve(rows, None).values
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -138,45 +136,40 @@ def bias_variance(
     A fit that is linear in y has exact figures, from its smoother matrix. LASSO, and any method
     given `repeats`, is refitted to that many training sets.
     """
-    parameter = find_method(method).parameter
-    experiment = experiment or Experiment()
+    chosen, experiment = find_method(method), experiment or Experiment()
     values = experiment.default_values(method) if values is None else values
-    name = parameter.name if parameter else "degree"
-    values = parameter_values(values, name, zero_allowed=name == "lam")
-    if not parameter:
+    if chosen.parameter:
+        values = chosen.valid(values)
+        sweeps = [(experiment.rows(chosen), values)]
+    else:
+        values = parameter_values(values, "degree", zero_allowed=False)
         for degree in values.tolist():
             whole = int(degree) if degree.is_integer() else degree
-            check_count(whole, name, 1, min(MAX_DEGREE, experiment.n - 1))
-    if repeats is None and method in ("ols", "ridge", "lwlr"):
-        return _exact(method, values, experiment)
+            check_count(whole, "degree", 1, min(MAX_DEGREE, experiment.n - 1))
+        sweeps = [(experiment.rows(chosen, degree), np.zeros(1)) for degree in values]
+    # Each sweep predicts on the grid, and then at the training x.
+    queries = np.concatenate([GRID, experiment.x])
+    plans = [(rows, rows.design.matrix(queries), at) for rows, at in sweeps]
+    if repeats is None and chosen.smoothers:
+        smoothers = (matrix for plan in steps(plans) for matrix in chosen.smoothers(*plan))
+        return _exact(method, values, experiment, smoothers)
     repeats = REPEATS if repeats is None else repeats
     check_count(repeats, "repeats", SHOWN_FITS, 10**6)
-    return _simulated(method, values, experiment, repeats)
+
+    def refit(y: Floats) -> Floats:
+        fits = [chosen.solve(replace(r, y=y), at).predict_terms(terms) for r, terms, at in plans]
+        return np.concatenate(fits)
+
+    return _simulated(method, values, experiment, refit, repeats)
 
 
-def _powers(x: Floats, degree: float) -> Floats:
-    return polynomial(x - 0.5, degree=int(degree)).to_numpy()
-
-
-def _smoothers(method: str, values: Floats, experiment: Experiment) -> Iterator[Floats]:
-    """For each value, the matrix from y to the predictions on the grid and then at x."""
-    x = experiment.x
-    queries = np.concatenate([GRID, x])
-    terms = _powers(queries, values.max() if method == "ols" else experiment.degree)
-    for value in steps(values.tolist()):
-        if method == "lwlr":
-            yield lwlr(x, experiment.curve(x), value).smoother(queries)
-        else:
-            used, lam = (terms[:, : int(value)], 0.0) if method == "ols" else (terms, value)
-            spectrum = Spectrum(System.of(used[len(GRID) :], x, intercept=True))
-            yield spectrum.smoother(used[len(GRID) :], used, np.array([lam]))[0]
-
-
-def _exact(method: str, values: Floats, experiment: Experiment) -> Decomposition:
+def _exact(
+    method: str, values: Floats, experiment: Experiment, smoothers: Iterator[Floats]
+) -> Decomposition:
     signal, samples = experiment.curve(experiment.x), experiment.draw(SHOWN_FITS)
     noise, n = experiment.noise**2, experiment.n
     means, variance, training, fits = [], [], [], []
-    for smoother in _smoothers(method, values, experiment):
+    for smoother in smoothers:
         on_grid, to_residuals = smoother[: len(GRID)], np.eye(n) - smoother[len(GRID) :]
         means.append(on_grid @ signal)
         variance.append(noise * np.sum(on_grid**2) / len(GRID))
@@ -191,20 +184,14 @@ def _exact(method: str, values: Floats, experiment: Experiment) -> Decomposition
     )  # fmt: skip
 
 
-def _refitter(method: str, values: Floats, experiment: Experiment) -> Callable[[Floats], Floats]:
-    """From one training set's y to (values, grid and then x), by the method's own solver."""
-    queries = np.concatenate([GRID, experiment.x])
-    if method == "ols":
-        by_degree = [_powers(queries, degree) for degree in values]
-        return lambda y: np.concatenate(
-            [METHODS[method].sweep(terms[len(GRID) :], y).predict(terms) for terms in by_degree]
-        )
-    terms = _powers(queries, 1 if method == "lwlr" else experiment.degree)
-    return lambda y: METHODS[method].sweep(terms[len(GRID) :], y, values).predict(terms)
-
-
-def _simulated(method: str, values: Floats, experiment: Experiment, repeats: int) -> Decomposition:
-    refit, truth = _refitter(method, values, experiment), experiment.curve(GRID)
+def _simulated(
+    method: str,
+    values: Floats,
+    experiment: Experiment,
+    refit: Callable[[Floats], Floats],
+    repeats: int,
+) -> Decomposition:
+    truth = experiment.curve(GRID)
     mean = np.zeros((len(values), len(GRID)))
     scatter, training = np.zeros((2, len(values)))
     fits, samples = [], experiment.draw(repeats)

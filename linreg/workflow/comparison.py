@@ -10,21 +10,20 @@ from scipy.special import stdtrit
 from linreg.errors import LinregError
 from linreg.evaluation.cross_validation import CrossValidation
 from linreg.methods.fit import LinearFit
-from linreg.methods.lwlr import LocalPath
 from linreg.methods.registry import METHODS
 from linreg.support.arrays import Floats, Ints
 from linreg.support.progress import steps
 from linreg.support.results import Result, lazy
 from linreg.support.sampling import sample_rows
 from linreg.support.scores import score
+from linreg.support.wording import listing
+from linreg.workflow import budgets
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
+from linreg.workflow.ranges import default_values
 
 BASELINE = "Predict the mean"
 LEVEL = 0.95
-# Where each prediction costs a pass over the training rows, all methods score one sample of rows.
-# These are (steps allowed, fewest rows).
-_TEST_SAMPLE, _FOLD_SAMPLE = (10**8, 500), (25 * 10**6, 300)
 # Shares of the grid, from a value tuned on fewer rows, that the larger sample then judges.
 # Few rows miss the rare wild predictions of a rough fit, so most lie towards smoother ones.
 _SECOND_LOOK = np.array([-0.05, 0, 0.05, 0.12, 0.25])
@@ -128,7 +127,7 @@ class Comparison(Result):
         names = {label: label if label.isupper() else label.lower() for label in others}
         names[BASELINE] = "predicting the mean"
         if close := [names[label] for label in others if not clear[label]]:
-            listed = " and ".join(filter(None, [", ".join(close[:-1]), close[-1]]))
+            listed = listing(close, str, most=len(close))
             return f"{lead}, but its lead over {listed} is within the noise."
         share = 100 * (1 - rmse[best] / rmse[others[0]])
         return (
@@ -156,7 +155,7 @@ def compare(
     """
     if not len(problem.y_test):
         raise LinregError("There are no test rows to compare the methods on. Set more aside.")
-    if unknown := options.keys() - {name for m in METHODS.values() for name in m.options}:
+    if unknown := options.keys() - {o.keyword for m in METHODS.values() for o in m.options}:
         raise LinregError(f"No method has the option '{min(unknown)}'.")
     folding: dict[str, Any] = {"folds": folds, "seed": seed, "shuffle": shuffle}
     baseline = _baseline(problem)
@@ -166,17 +165,18 @@ def compare(
     stages = steps(range(2))
     next(stages)
     for method in steps(list(METHODS.values())):
-        model = Model(problem, method, {k: v for k, v in options.items() if k in method.options})
+        own = {o.keyword: options[o.keyword] for o in method.options if o.keyword in options}
+        model = Model(problem, method, own)
         try:
-            tuned.append((model, model.cross_validate(model.default_values(), **folding)))
+            most = budgets.rows_scored(model)
+            tuning = model.cross_validate(default_values(model), **folding, max_scored=most)
+            tuned.append((model, tuning))
         except LinregError as refusal:
             refusals[method.label] = str(refusal)
 
     next(stages)
-    slow = [model for model, _ in tuned if model.quadratic]
-    folding["max_scored"] = _affordable(slow, len(problem.y_train), *_FOLD_SAMPLE)
-    tests = len(problem.y_test)
-    rows = sample_rows(tests, _affordable(slow, tests, *_TEST_SAMPLE), seed)
+    folding["max_scored"], most_tested = budgets.rows_compared(problem, [m for m, _ in tuned])
+    rows = sample_rows(len(problem.y_test), most_tested, seed)
     for model, tuning in steps(tuned):
         try:
             entries.append(_entry(model, tuning, folding, rows))
@@ -190,23 +190,16 @@ def compare(
     return Comparison(problem, tuple(entries), refusals, actual, folding["max_scored"])
 
 
-def _affordable(slow: list[Model], rows: int, budget: int, fewest: int) -> int:
-    """How many of the rows the models whose work is quadratic can score."""
-    for model in slow:
-        rows = min(rows, max(budget // model.steps_per_prediction, fewest))
-    return rows
-
-
 def _baseline(problem: Problem) -> Model:
     """Least squares on a constant predicts the training rows' mean."""
     train, test = (pd.DataFrame({"one": 1.0}, y.index) for y in (problem.y_train, problem.y_test))
-    return Model(replace(problem, X_train=train, X_test=test, powers=None), METHODS["ols"])
+    return Model(replace(problem, X_train=train, X_test=test), METHODS["ols"])
 
 
 def _entry(model: Model, tuning: CrossValidation, folding: dict[str, Any], rows: Ints) -> Entry:
     problem, grid = model.problem, tuning.values
     places = np.flatnonzero(grid == tuning.best)[-1:]
-    if tuning.scored_rows == model.most_scored and tuning.scored_rows < folding["max_scored"]:
+    if budgets.rows_scored(model) == tuning.scored_rows < folding["max_scored"]:
         around = np.round(_SECOND_LOOK * len(grid)).astype(int)
         places = np.unique(np.clip(places + around, 0, len(grid) - 1))
     tried = model.cross_validate(grid[places], **folding)
@@ -223,12 +216,8 @@ def _entry(model: Model, tuning: CrossValidation, folding: dict[str, Any], rows:
 
     sweep, n = model.sweep(np.array([value])), len(problem.y_train)
     fit = sweep.at(value)
-    if isinstance(sweep, LocalPath):
-        sample = sample_rows(n, folding["max_scored"], folding["seed"])
-        df = float(sweep.training(sample).leverage.mean()) * n
-    else:
-        df = fit.df
-    predicted = fit.predict(model.inputs(problem.X_test.iloc[rows]))
+    df = float(sweep.at_training_rows(sample_rows(n, folding["max_scored"], folding["seed"]))[1][0])
+    predicted = fit.predict(problem.X_test.iloc[rows])
     terms = None
     if isinstance(fit, LinearFit):
         terms = fit.term_table()[["estimate"]].assign(standardized=fit.standardized_coef)

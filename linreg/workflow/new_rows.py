@@ -1,7 +1,7 @@
 """New rows to predict: matching them to the features, and judging each."""
 
 import unicodedata
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linreg.design.inputs import one_row_as_table
 from linreg.errors import LinregError
-from linreg.methods.fit import listed
 from linreg.support.arrays import Bools, Floats
 from linreg.support.progress import steps
-from linreg.support.wording import quoted
+from linreg.support.wording import listed, quoted
 from linreg.tables import Table
 from linreg.workflow.problem import Problem
 
@@ -48,10 +48,7 @@ def match_rows(problem: Problem, new: Any) -> NewRows:
     """Find the features in a Table, DataFrame or dict, and judge each row."""
     if isinstance(new, NewRows):
         return new
-    if isinstance(new, pd.Series) and new.index.inferred_type == "string":
-        new = new.to_dict()
-    if isinstance(new, Mapping) and not any(map(pd.api.types.is_list_like, new.values())):
-        new = [new]
+    new = one_row_as_table(new, problem.features)
     try:
         frame = new.frame if isinstance(new, Table) else pd.DataFrame(new)
     except (TypeError, ValueError):
@@ -81,7 +78,7 @@ def match_rows(problem: Problem, new: Any) -> NewRows:
             unseen = X[feature].isna() & ~missing
             faults.add(unseen, f"no training row has {feature} {{cell}}", written)
             continue
-        values, low, high = _numbers(cells), seen.min(), seen.max()
+        values, low, high = _numbers(cells), float(seen.min()), float(seen.max())
         faults.add(
             np.isnan(values) & ~missing, f"{feature} {{cell}} is not a plain number", written
         )

@@ -30,7 +30,7 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
     usable = np.flatnonzero(rows.usable)
     for block in row_blocks(len(usable), len(fit.design.terms), _BLOCK_CELLS):
         at = usable[block]
-        X = problem.with_powers(rows.X.iloc[at])
+        X = rows.X.iloc[at]
         with np.errstate(over="ignore", invalid="ignore"):
             values[at] = fit.intervals(X, level) if has_intervals else fit.predict(X)[:, None]
         if local:

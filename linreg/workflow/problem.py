@@ -7,24 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linreg.design.inputs import check_distinct
-from linreg.design.matrix import polynomial
+from linreg.design.inputs import check_distinct, is_category, numbers
+from linreg.design.terms import ask_for_powers, asked_powers
 from linreg.errors import LinregError
 from linreg.support.arguments import check_seed
 from linreg.support.arrays import Bools, Ints
 from linreg.support.results import lazy
 from linreg.support.sampling import sample_rows
 from linreg.support.scores import score
-
-
-@dataclass(frozen=True)
-class Powers:
-    """Powers of one feature, taken about a round number so that high ones stay distinct."""
-
-    feature: str
-    degree: int
-    center: float
-    scale: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +26,6 @@ class Problem:
     columns: tuple[str, ...]  # of the whole table
     incomplete_rows: Ints  # left out for a missing value in a column in use
     unseen_rows: Ints  # test rows left out for a category that no training row has
-    powers: Powers | None
     original_target: str  # its name in the table
     target_scaling: tuple[float, float]  # the mean and SD taken out of y
 
@@ -62,11 +51,10 @@ class Problem:
         strength = np.nan_to_num(np.abs(score(self.y_train.iloc[rows], columns).correlation))
         return self.varying_numbers[int(strength.argmax())]
 
-    def with_powers(self, X: pd.DataFrame) -> pd.DataFrame:
-        """X with the polynomial terms, if any were asked for."""
-        if (p := self.powers) is None:
-            return X
-        return polynomial(X, p.feature, p.degree, center=p.center, scale=p.scale)
+    @property
+    def powers(self) -> dict[str, int]:
+        """Feature -> the degree of the polynomial that linear methods fit to it."""
+        return asked_powers(self.X_train)
 
     def unscaled(self, y: Any) -> Any:
         """Values of the target in its original units."""
@@ -115,15 +103,21 @@ def prepare(
     `test` is a share of the rows (drawn by `seed`, or the last ones if not `shuffle`), their
     numbers or a mask. `train` defaults to the rest. The split comes first, so that leaving rows
     out (`without`) or changing the features moves no row to the other side. `categories` names
-    number columns to treat as labels. `powers` is (feature, degree).
+    number columns to treat as labels. `powers` is (feature, degree): `X_train` keeps its raw
+    columns, and a linear method that is fitted to it adds the polynomial terms.
     """
     features = [features] if isinstance(features, str) else list(features)
     categories = [categories] if isinstance(categories, str) else list(categories)
     _check_columns(frame, target, features)
     check_seed(seed)
     used = frame[[*features, target]].set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
-    labels = set(categories) | set(used.select_dtypes(exclude=["number", "datetime"]).columns)
-    if target in labels or used[target].dtype.kind == "M":
+    labels = set(categories)
+    for name, column in used.select_dtypes(exclude="number").items():
+        if name in labels or column.dtype.kind == "b" or is_category(column, f"Column '{name}'"):
+            labels.add(name)
+        else:  # such as Decimal
+            used[name] = numbers(column, f"Column '{name}'")
+    if target in labels:
         raise LinregError(f"The target {target!r} must be a column of numbers.")
     for name in labels.intersection(features):
         used[name] = used[name].astype("category")
@@ -148,15 +142,15 @@ def prepare(
     if standardize_target:
         mean, sd, name = y_train.mean(), y_train.std(ddof=0) or 1.0, f"{target} (standardised)"
         y_train, y_test = (((y - mean) / sd).rename(name) for y in (y_train, y_test))
+    X_train = training[features]
     return Problem(
-        X_train=training[features],
+        X_train=ask_for_powers(X_train, *powers) if powers else X_train,
         y_train=y_train,
         X_test=testing.loc[~unseen, features],
         y_test=y_test,
         columns=tuple(frame.columns),
         incomplete_rows=np.flatnonzero(~complete) + 1,
         unseen_rows=testing.index[unseen].to_numpy(),
-        powers=_powers(training[features], *powers) if powers else None,
         original_target=target,
         target_scaling=(mean, sd),
     )
@@ -196,12 +190,3 @@ def _marked(n: int, rows: Iterable[int]) -> Bools:
     marked = np.zeros(n, dtype=bool)
     marked[numbers - 1] = True
     return marked
-
-
-def _powers(X: pd.DataFrame, feature: str, degree: int) -> Powers:
-    if feature not in X.select_dtypes("number").columns:
-        raise LinregError(f"Polynomial terms need a number feature, and {feature!r} is not one.")
-    low, high = float(X[feature].min()), float(X[feature].max())
-    magnitude = round(np.log10(high - low)) if high > low else 0
-    center = round((low + high) / 2, 1 - magnitude)
-    return Powers(feature, degree, center, 10.0**magnitude if abs(magnitude) > 2 else 1.0)

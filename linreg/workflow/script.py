@@ -5,7 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from linreg.tables import Table
-from linreg.workflow.model import Model
+from linreg.workflow.analysis import Analysis
+from linreg.workflow.problem import Problem
 
 _WIDTH = 88
 
@@ -25,44 +26,54 @@ def reading(table: Table, options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: v for name, v in asdict(table.options).items() if v is not None} | dict(options)
 
 
-def loading(name: str, reading: Mapping[str, Any] | None, recipe: Mapping[str, Any]) -> list[str]:
-    """Lines that make `data`: from the file `name`, or from that example if `reading` is None."""
-    if reading is None:
-        frame = call("frame", "linreg.load_dataset", repr(name))
+def loading(analysis: Analysis, table: Table | None) -> list[str]:
+    """Lines that make `frame` and `data`. `table` is the file as read, or None for an example."""
+    source = analysis.source
+    if table is None:
+        frame = call("frame", "linreg.load_dataset", repr(source.name))
     else:
-        frame = call("frame", "linreg.read_table", repr(name), **reading) + ".frame"
-    return ["import linreg", "", frame, call("data", "linreg.prepare", "frame", **recipe)]
+        options = reading(table, source.reading.keywords())
+        frame = call("frame", "linreg.read_table", repr(source.name), **options) + ".frame"
+    return ["import linreg", "", frame, call("data", "linreg.prepare", "frame", **analysis.recipe)]
 
 
-def inputs(model: Model, rows: str) -> str:
-    """Code for the features `rows` as the model takes them."""
-    return f"data.with_powers({rows})" if model.problem.powers and model.method.linear else rows
-
-
-def fitting(model: Model, value: float) -> list[str]:
+def fitting(analysis: Analysis) -> list[str]:
     """Lines that make `X`, `y` and `fit`."""
-    parameter = {model.method.parameter.name: float(value)} if model.method.parameter else {}
+    assert analysis.fitting
+    method, value, options = (
+        analysis.fitting.method,
+        analysis.fitting.value,
+        analysis.fitting.options,
+    )
+    function, keyword = f"linreg.METHODS[{method.name!r}].fit", "value"
+    if method.exported:
+        function, keyword = (
+            f"linreg.{method.name}",
+            method.parameter.name if method.parameter else "",
+        )
+    parameter = {} if value is None else {keyword: float(value)}
     return [
-        f"X, y = {inputs(model, 'data.X_train')}, data.y_train",
-        call("fit", f"linreg.{model.method.name}", "X", "y", **parameter, **model.options),
+        "X, y = data.X_train, data.y_train",
+        call("fit", function, "X", "y", **parameter, **options),
     ]
 
 
-def scoring(model: Model, value: float, folding: Mapping[str, Any]) -> list[str]:
-    """Lines that print the figures of a survey at one value."""
-    problem, most = model.problem, model.most_scored
-    lines = ["print(fit.term_table())"] if model.method.linear else []
-    sides = [("Training", "X", "y", len(problem.y_train), folding["seed"])]
+def scoring(analysis: Analysis, problem: Problem, most: int | None) -> list[str]:
+    """Lines that print the fit's scores, on at `most` so many rows of each set."""
+    assert analysis.fitting
+    chosen, folding = analysis.fitting, analysis.split.folding(len(problem.y_train))
+    lines = ["print(fit.term_table())"] if chosen.method.linear else []
+    sets = [("Training", "X", "y", len(problem.y_train), folding["seed"])]
     if len(problem.y_test):
-        sides.append(("Test", inputs(model, "data.X_test"), "data.y_test", len(problem.y_test), 0))
-    for label, X, y, n, seed in sides:
+        sets.append(("Test", "data.X_test", "data.y_test", len(problem.y_test), 0))
+    for label, X, y, n, seed in sets:
         if most and most < n:
             lines.append(f"rows = linreg.sample_rows({n}, {most}, seed={seed})")
             X, y = f"{X}.iloc[rows]", f"{y}.iloc[rows]"
         lines.append(f'print("{label}:", fit.score({X}, {y}))')
     sample = {"max_scored": most} if most and most < len(problem.y_train) else {}
-    arguments = (repr(model.method.name), "X", "y", repr([float(value)]))
+    arguments = (repr(chosen.name), "X", "y", repr([float(chosen.value or 0)]))
     lines.append(
-        call("cv", "linreg.cross_validate", *arguments, **folding, **sample, **model.options)
+        call("cv", "linreg.cross_validate", *arguments, **folding, **sample, **chosen.options)
     )
     return [*lines, 'print("Cross-validated RMSE:", cv.rmse[0])']

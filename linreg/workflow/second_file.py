@@ -6,8 +6,7 @@ from typing import Any
 import pandas as pd
 
 from linreg.errors import LinregError
-from linreg.methods.fit import listed
-from linreg.support.wording import quoted
+from linreg.support.wording import listed, quoted
 from linreg.tables import Table, read_table
 from linreg.workflow.new_rows import is_labelled, match_columns
 from linreg.workflow.problem import Problem

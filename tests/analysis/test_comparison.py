@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import linreg
-from linreg.workflow import comparison as module
+from linreg.workflow import budgets
 from linreg.workflow.comparison import BASELINE
 
 LABELS = [method.label for method in linreg.METHODS.values()]
@@ -136,8 +136,8 @@ def test_a_fifth_method_appears_by_itself(monkeypatch):
 
 
 def test_a_sample_for_lwlr_is_the_sample_for_all(monkeypatch):
-    monkeypatch.setattr(module, "_TEST_SAMPLE", (1, 40))
-    monkeypatch.setattr(module, "_FOLD_SAMPLE", (1, 70))
+    monkeypatch.setattr(budgets, "_COMPARED_TESTS", (1, 40))
+    monkeypatch.setattr(budgets, "_COMPARED_FOLDS", (1, 70))
     problem = problem_of(linreg.load_dataset("diabetes"), test=0.25)
     comparison = linreg.compare(problem)
     assert {(len(e.predicted), e.validation.scored_rows) for e in comparison.entries} == {(40, 70)}

@@ -164,11 +164,11 @@ def test_new_rows_stay_out_of_the_shared_cache_and_the_address():
 
 
 def test_a_long_job_waits_for_a_click_and_an_endless_one_is_refused(monkeypatch):
-    monkeypatch.setattr("linreg.ui.views.predict._STEPS_AT_ONCE", 1)
+    monkeypatch.setattr("linreg.workflow.budgets._PREDICTED_AT_ONCE", (1, 50))
     rows = b"size,floor,town\n" + b"60,2,a\n70,1,b\n" * 40
     app = upload(run("Predict", MIXED, rows="file"), "new", rows)
     assert len(table(app, "prediction")) == 50
     with monkeypatch.context() as patch:
-        patch.setattr("linreg.ui.views.predict._MOST_STEPS", 360)
+        patch.setattr("linreg.workflow.budgets._PREDICTED_AT_ALL", (360, 50))
         assert "at most 60 rows" in words(app.run()) and not app.button
     assert len(table(click(app.run(), "Predict all 80 rows"), "prediction")) == 80

@@ -66,7 +66,7 @@ def test_a_standardised_target_and_powers_give_original_units():
     for scaled in (False, True):
         recipe = {"powers": ("Floor area", 3), "standardize_target": scaled}
         data = linreg.prepare(FRAME, "price", DATA.features, **recipe)
-        fit = linreg.ols(data.with_powers(data.X_train), data.y_train)
+        fit = linreg.ols(data.X_train, data.y_train)
         tables.append(linreg.predict_rows(data, fit, new))
     pd.testing.assert_frame_equal(*tables)
     assert tables[0].prediction.isna().tolist() == [False, True, False]

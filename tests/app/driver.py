@@ -4,7 +4,7 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from linreg.ui.controls.source import File
+from linreg.ui.state.files import File
 
 ROOT = Path(__file__).resolve().parents[2]
 

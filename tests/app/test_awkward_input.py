@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from linreg.ui.controls.sidebar import row_numbers
-from linreg.ui.state.settings import parse_number
+from linreg.support.settings import parse_number
+from linreg.workflow.links import row_ranges
 from tests.app.driver import problems, run, table_with
 
 PAGES = ["", "Least_squares", "Local_regression", "Ridge", "LASSO"]
@@ -113,7 +113,7 @@ def test_an_ambiguous_number_is_refused():
 
 
 def test_row_numbers_take_ranges():
-    assert row_numbers("7; 2 - 4,3", 9) == [2, 3, 4, 7]
+    assert sorted(set().union(*row_ranges("7; 2 - 4,3", 9))) == [2, 3, 4, 7]
 
 
 @pytest.mark.parametrize("page", ["", "Predict"])

@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose, assert_array_equal
 
 from linreg import LinregError, cross_validate, load_dataset, lwlr, ols, polynomial
-from linreg.design.matrix import encode
+from linreg.design.rows import encode
 
 Y = [1, 2, 4]
 FRAME = pd.DataFrame({"size": [1.0, 2, 3], "sex": ["M", "F", "I"]}, index=[9, 4, 7])
@@ -29,36 +29,40 @@ FRAME = pd.DataFrame({"size": [1.0, 2, 3], "sex": ["M", "F", "I"]}, index=[9, 4,
     ],
 )
 def test_every_container_gives_the_same_matrix(X):
-    design, matrix, _ = encode(X, Y)
+    rows = encode(X, Y)
+    design, matrix = rows.design, rows.matrix
     assert design.terms == ("x",)
     assert_array_equal(matrix, [[1], [0], [1]])
 
 
 @pytest.mark.parametrize("dtype", ["str", object, "category", "string[pyarrow]"])
 def test_text_is_dummy_coded_against_the_first_level(dtype):
-    design, matrix, _ = encode(FRAME.astype({"sex": dtype}), Y)
+    rows = encode(FRAME.astype({"sex": dtype}), Y)
+    design, matrix = rows.design, rows.matrix
     assert design.terms == ("size", "sex = I", "sex = M")
     assert design.term_features == ("size", "sex", "sex")
     assert_array_equal(matrix, [[1, 0, 1], [2, 0, 0], [3, 1, 0]])
 
 
 def test_a_categorical_keeps_its_order_among_the_levels_present():
-    design, _, _ = encode(pd.Categorical([1, 3, 2], categories=[9, 3, 2, 1]), Y)
+    design = encode(pd.Categorical([1, 3, 2], categories=[9, 3, 2, 1]), Y).design
     assert design.levels == {"x": (3, 2, 1)}
     assert_array_equal(design.matrix([1.0, 3.0]), [[0, 1], [0, 0]])
 
 
 def test_numbers_beside_text_in_a_list_stay_numbers():
-    assert encode([[1, "a"], [2.5, "b"], [3, "a"]], Y)[0].terms == ("x1", "x2 = b")
+    assert encode([[1, "a"], [2.5, "b"], [3, "a"]], Y).design.terms == ("x1", "x2 = b")
 
 
 def test_new_rows_match_by_name_or_else_by_position():
-    design = encode(FRAME, Y)[0]
+    design = encode(FRAME, Y).design
     shuffled = pd.DataFrame({"note": [None], "sex": ["I"], "size": [8]})
     assert_array_equal(design.matrix(shuffled), [[8, 1, 0]])
     assert_array_equal(design.matrix([[8, "I"]]), [[8, 1, 0]])
     assert design.matrix(FRAME[:0]).shape == (0, 3)
-    assert_array_equal(encode(np.eye(3), Y)[0].matrix({"c": [1], "b": [2], "a": [3]}), [[1, 2, 3]])
+    assert_array_equal(
+        encode(np.eye(3), Y).design.matrix({"c": [1], "b": [2], "a": [3]}), [[1, 2, 3]]
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,7 +107,7 @@ def test_bad_training_rows_are_refused_by_name(X, y, message):
 )
 def test_bad_new_rows_are_refused_by_name(X, message):
     with pytest.raises(LinregError, match=message):
-        encode(FRAME, Y)[0].matrix(X)
+        encode(FRAME, Y).design.matrix(X)
 
 
 def test_the_cell_limit_is_checked_before_dummy_coding():

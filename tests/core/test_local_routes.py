@@ -12,7 +12,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from linreg import lwlr, lwlr_path
-from linreg.methods.lwlr import held_out_predictions
 from linreg.solvers.local import smoother, sorted_rows
 
 KERNELS = ["gaussian", "exponential"]
@@ -145,7 +144,10 @@ def test_held_out_rows_get_what_a_refit_gives(seed, kernel, features, standardiz
     ks, rows = np.array([0.3, 2]), np.array([9, 3, 0, 15])
     options = {"kernel": kernel, "standardize": standardize}
     for folds in (None, np.arange(16) % 3):
-        found = held_out_predictions(X, y, ks, folds, rows, **options)
+        path = lwlr_path(X, y, ks, **options)
+        found = (
+            path.training(rows).loo if folds is None else path._smoother.held_out(folds, rows, ks)
+        )
         labels = np.arange(16) if folds is None else folds
         for row, predictions in zip(rows, found.T, strict=True):
             kept = labels != labels[row]

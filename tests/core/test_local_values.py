@@ -9,7 +9,7 @@ from statsmodels.nonparametric.kernel_regression import KernelReg
 
 import linreg
 from linreg import LinregError, lwlr, lwlr_path
-from linreg.methods.lwlr import MAX_TERMS, default_bandwidths
+from linreg.methods.lwlr import MAX_TERMS
 from linreg.support.progress import watch
 
 KERNELS = ["gaussian", "exponential"]
@@ -149,7 +149,7 @@ def test_the_default_range_runs_from_overfitting_to_the_line(name, kernel):
     data = linreg.load_dataset(name)[:1200]
     X, y = data.iloc[:, :-1], data.iloc[:, -1].to_numpy()
     path = lwlr_path(X, y, kernel=kernel)
-    assert_array_equal(path.values, default_bandwidths(X, y, kernel=kernel))
+    assert_array_equal(path.values, linreg.METHODS["lwlr"].default_values(X, y, kernel=kernel))
     assert 40 <= len(path.values) <= 65
     assert_allclose(np.diff(np.log(path.values), 2), 0, atol=1e-12)
     mse = np.mean((path.training(range(200)).loo - y[:200]) ** 2, axis=1)

@@ -51,7 +51,7 @@ def tables(draw):
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     newline=st.sampled_from(["\n", "\r\n"]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
-    title=st.sampled_from([[], [["Survey results"], []], [["# exported today"]]]),
+    title=st.sampled_from([[], [["SweepSummary results"], []], [["# exported today"]]]),
 )
 def test_tables_survive_every_dialect(
     table, separator, decimal, grouped, quoting, newline, encoding, title

@@ -37,7 +37,7 @@ XY = {"x": [1, 3], "y": [2, 4]}
         ("x;y\n1;2\n3;4\n", "semicolons"),
         ("x\ty\n1\t2\n3\t4", "tabs"),
         ("  x   y\n  1\t 2 \n  3   4\n", "spaces"),
-        ("Survey results\n\nx\ty\n1\t2\n3\t4\n", "tabs"),
+        ("SweepSummary results\n\nx\ty\n1\t2\n3\t4\n", "tabs"),
         ("x y\n1\t2\n3\t4\n", "spaces"),
         ("sep=^\nx^y\n1^2\n3^4\n", "names the separator"),
         ("| x | y |\n|---|--:|\n| 1 | 2 |\n| 3 | 4 |\n", "drawn line"),

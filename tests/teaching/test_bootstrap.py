@@ -42,7 +42,7 @@ def test_the_middle_curve_is_the_models_fit_though_resamples_lack_a_category(met
     frame = pd.DataFrame({"x": x, "site": ["rare", *"ababababbbb"], "y": np.sin(x)})
     fitted = model(frame, method, powers=("x", 3))
     fan = bootstrap_fan(fitted, np.ones(1), "x")
-    rows = fitted.inputs(fitted.problem.along("x", len(fan.x)))
+    rows = fitted.problem.along("x", len(fan.x))
     assert_allclose(fan.fit[0], fitted.fit(1.0).predict(rows), atol=1e-9)
     assert np.isfinite(fan.refits).all()
 

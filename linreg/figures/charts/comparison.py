@@ -10,7 +10,7 @@ from linreg.figures.engine.palette import AMBER, DASHES, INK, MIST, ORANGE, RED,
 from linreg.figures.engine.text import shorten
 from linreg.methods.registry import METHODS
 from linreg.workflow.comparison import BASELINE, Comparison, Entry
-from linreg.workflow.survey import Curves
+from linreg.workflow.curves import Curves
 
 _MOST_TERMS = 20
 _HEIGHT, _TALL = 250, 440

@@ -27,17 +27,17 @@ def band_chart(
     caption = "The inner band is for the line itself, the outer for one new row."
     chart = scatter(model.problem, feature, "The line and its bands", caption)
     rows = model.problem.along(feature, 200)
-    x, inputs = rows[feature], model.inputs(rows)
+    x = rows[feature]
     if fit.df_resid > 0:
-        bands = fit.intervals(inputs, level)
+        bands = fit.intervals(rows, level)
         for kind, opacity in (("prediction", 0.12), ("confidence", 0.35)):
             low, high = bands[f"{kind}_low"], bands[f"{kind}_high"]
             chart.band(x, low, high, f"{level:.0%} {kind}", FIT, opacity=opacity)
         if len(model.problem.features) == 1:
             chart.y_range = span(*(trace["y"] for trace in chart.traces))
-    chart.line(x, fit.predict(inputs), "Fit", FIT)
+    chart.line(x, fit.predict(rows), "Fit", FIT)
     if before:
-        chart.line(x, before.predict(inputs), "With your rows in", INK, width=2, dash="dash")
+        chart.line(x, before.predict(rows), "With your rows in", INK, width=2, dash="dash")
     return chart
 
 

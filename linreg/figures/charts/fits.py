@@ -1,6 +1,6 @@
 """Charts of a fit that every method shares.
 
-Functions take the survey of the `whole` sweep, for what stays still, and the survey `at` the
+Functions take the summary of the `whole` sweep, for what stays still, and the one `at` the
 positions being drawn, for what moves. The two are the same unless a value was typed.
 """
 
@@ -14,9 +14,10 @@ from linreg.figures.engine.palette import AMBER, FIT, HELD_OUT, INK, SLATE, TRAI
 from linreg.figures.engine.text import number, shorten
 from linreg.support.arrays import Floats
 from linreg.support.sampling import sample_rows
+from linreg.workflow.curves import Curves
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
-from linreg.workflow.survey import Curves, Survey
+from linreg.workflow.sweep_summary import SweepSummary
 
 MOST_POINTS = 5000
 
@@ -91,7 +92,7 @@ def fit_chart(model: Model, whole: Curves, at: Curves) -> Chart:
     return chart
 
 
-def predicted_chart(model: Model, at: Survey) -> Chart:
+def predicted_chart(model: Model, at: SweepSummary) -> Chart:
     target, sides = model.problem.target, [side for side in (at.train, at.test) if side]
     limits = span(*(side.actual for side in sides))
     caption = "A perfect fit would put every point on the diagonal."
@@ -105,7 +106,7 @@ def predicted_chart(model: Model, at: Survey) -> Chart:
     return chart
 
 
-def error_chart(model: Model, whole: Survey, at: Survey) -> Chart:
+def error_chart(model: Model, whole: SweepSummary, at: SweepSummary) -> Chart:
     assert model.method.parameter
     symbol, cv, train = model.method.parameter.symbol, whole.validation, whole.train.scores["rmse"]
     caption = (

@@ -7,8 +7,9 @@ from linreg.figures.engine.chart import Chart
 from linreg.figures.engine.palette import AMBER, INK
 from linreg.figures.engine.scene import Scene, Slider, Text
 from linreg.figures.engine.text import number, numbers, shorten
+from linreg.workflow.curves import Curves, Neighbourhoods
 from linreg.workflow.model import Model
-from linreg.workflow.survey import Curves, Neighbourhoods, Survey
+from linreg.workflow.sweep_summary import SweepSummary
 
 
 def neighbourhood_scene(model: Model, k: float, curve: Curves, near: Neighbourhoods) -> Scene:
@@ -39,16 +40,16 @@ def neighbourhood_scene(model: Model, k: float, curve: Curves, near: Neighbourho
     return Scene([chart, weights], [slider], readouts, columns=(3, 2))
 
 
-def side_by_side(model: Model, survey: Survey, curves: Curves) -> list[Chart]:
+def side_by_side(model: Model, summary: SweepSummary, curves: Curves) -> list[Chart]:
     assert curves.supported is not None
     charts = []
-    for i in reversed(range(len(survey.values))):
-        scores = survey.train.scores.iloc[i]
+    for i in reversed(range(len(summary.values))):
+        scores = summary.train.scores.iloc[i]
         chart = scatter(model.problem, curves.feature, "", "", most=1000)
-        chart.title, chart.height = f"k = {survey.values[i]:g}", 300
+        chart.title, chart.height = f"k = {summary.values[i]:g}", 300
         chart.caption = (
             f"Training correlation {number(scores['correlation'], 6)}; "
-            f"cross-validated RMSE {number(survey.validation.rmse[i])}."
+            f"cross-validated RMSE {number(summary.validation.rmse[i])}."
         )
         add_curve(chart, curves.x, curves.y[i], curves.supported[i], not curves.supported[i].all())
         charts.append(chart)

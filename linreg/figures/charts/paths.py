@@ -10,7 +10,7 @@ from linreg.figures.engine.palette import DASHES, INK, MIST, SLATE, feature_colo
 from linreg.figures.engine.text import shorten
 from linreg.support.arrays import Floats, Ints
 from linreg.workflow.model import Model
-from linreg.workflow.survey import Coefficients
+from linreg.workflow.sweep_summary import Coefficients
 
 _MOST_LABELLED = 12
 _MOST_DRAWN = 150

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from linreg.figures.charts import summary
+from linreg.figures.charts import readouts
 from linreg.figures.charts.fits import add_curve, scatter
 from linreg.figures.charts.overview import add_bars
 from linreg.figures.charts.views import Frames
@@ -27,15 +27,15 @@ def prediction_scene(model: Model, rows: NewRows, total: int, whole: Frames, at:
     problem, frame = _in_original_units(model.problem), slice(None) if model.method.parameter else 0
 
     def predict(frames: Frames) -> Floats:
-        values = frames.survey.values
+        values = frames.summary.values
         if rows.X.empty:
             return np.empty((len(values), 0))
-        return model.problem.unscaled(model.sweep(values).predict(model.inputs(rows.X)))
+        return model.problem.unscaled(model.sweep(values).predict(rows.X))
 
     sweep = predict(whole)
     predicted = (sweep if at is whole else predict(at))[frame]
     # An overfitted model's predictions can be vast, so the axes hold those of the best one.
-    settled = sweep[np.nanargmin(whole.survey.validation.mse)]
+    settled = sweep[np.nanargmin(whole.summary.validation.mse)]
     name = "New rows" + (f" (sample of {len(rows.X):,})" if len(rows.X) < total else "")
 
     bars = histogram(problem.y_train)
@@ -63,8 +63,8 @@ def prediction_scene(model: Model, rows: NewRows, total: int, whole: Frames, at:
         charts.insert(0, fit)
     for chart in charts:
         chart.height = _HEIGHT
-    verdicts = summary.verdicts(model, whole.survey, at.survey)
-    return Scene(charts, summary.sliders(model, whole.survey), verdict=verdicts, columns=(3, 2))
+    verdicts = readouts.verdicts(model, whole.summary, at.summary)
+    return Scene(charts, readouts.sliders(model, whole.summary), verdict=verdicts, columns=(3, 2))
 
 
 def interval_chart(table: pd.DataFrame, target: str, level: float) -> Chart:

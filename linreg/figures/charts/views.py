@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from linreg.figures.charts import summary
+from linreg.figures.charts import readouts
 from linreg.figures.charts.fits import error_chart, fit_chart, parameter_title, predicted_chart
 from linreg.figures.charts.paths import Paths
 from linreg.figures.engine.chart import Chart, span
 from linreg.figures.engine.palette import INK
 from linreg.figures.engine.scene import Scene, Text
 from linreg.figures.engine.text import number, numbers, shorten
-from linreg.methods.registry import equivalent_penalties
+from linreg.support.wording import listing
+from linreg.workflow.curves import Curves
 from linreg.workflow.model import Model
-from linreg.workflow.survey import Coefficients, Curves, Survey
+from linreg.workflow.sweep_summary import Coefficients, SweepSummary
 
 _MOST_NAMED = 25
 
@@ -23,56 +25,58 @@ _MOST_NAMED = 25
 class Frames:
     """A model's results at some values. `curves` is None if no feature is a number."""
 
-    survey: Survey
+    summary: SweepSummary
     curves: Curves | None
 
 
 def explore_scene(model: Model, whole: Frames, at: Frames) -> Scene:
     fit = _fit(model, whole, at)
     if at.curves and len(model.problem.features) > 1:
-        return _scene(model, whole, at, [predicted_chart(model, at.survey), fit])
+        return _scene(model, whole, at, [predicted_chart(model, at.summary), fit])
     if not model.method.parameter:
         return _scene(model, whole, at, [fit])
-    charts = [fit, error_chart(model, whole.survey, at.survey)]
+    charts = [fit, error_chart(model, whole.summary, at.summary)]
     return replace(_scene(model, whole, at, charts), columns=(3, 2))
 
 
 def local_scene(model: Model, whole: Frames, at: Frames) -> Scene:
-    values, caption = whole.survey.values, "How many coefficients' worth of freedom the curve has."
+    values, caption = whole.summary.values, "How many coefficients' worth of freedom the curve has."
     freedom = Chart(
         "Effective degrees of freedom", parameter_title(model), "Degrees of freedom", caption
     )
     freedom.log_x = freedom.log_y = True
     freedom.x_range = span(values, log=True, pad=0.01)
-    freedom.line(values, whole.survey.df, color=INK)
-    freedom.rule(at.survey.values)
-    charts = [_fit(model, whole, at), error_chart(model, whole.survey, at.survey)]
-    return _scene(model, whole, at, [*charts, freedom, predicted_chart(model, at.survey)])
+    freedom.line(values, whole.summary.df, color=INK)
+    freedom.rule(at.summary.values)
+    charts = [_fit(model, whole, at), error_chart(model, whole.summary, at.summary)]
+    return _scene(model, whole, at, [*charts, freedom, predicted_chart(model, at.summary)])
 
 
 def penalty_scene(
     model: Model, whole: Frames, at: Frames, standardized: bool, knots: Coefficients | None
 ) -> Scene:
-    """Ridge, or LASSO if its coefficients at the `knots` are given."""
-    linear = at.survey.coefficients
-    assert linear and whole.survey.coefficients
+    """Of a penalised method. `knots` are its coefficients where its path bends, if it does."""
+    linear = at.summary.coefficients
+    assert linear and whole.summary.coefficients
     assert linear.objective is not None and linear.l1_norm is not None
-    paths = Paths(model, whole.survey.coefficients, standardized)
-    charts = [paths.against_penalty(linear), error_chart(model, whole.survey, at.survey)]
+    paths = Paths(model, whole.summary.coefficients, standardized)
+    charts = [paths.against_penalty(linear), error_chart(model, whole.summary, at.summary)]
     if len(model.problem.features) == 1:
         charts.insert(0, _fit(model, whole, at))
     else:
-        charts.append(predicted_chart(model, at.survey))
+        charts.append(predicted_chart(model, at.summary))
     charts.append(paths.against_budget(knots, linear) if knots else paths.bars(linear))
 
-    lines = _selection(whole.survey.coefficients, linear) if knots else []
+    lines = _selection(whole.summary.coefficients, linear) if knots else []
     lines.append(Text("Objective", numbers(linear.objective, 7)))
-    y, name = model.problem.y_train, model.method.name
-    others = [equivalent_penalties(name, lam, y).items() for lam in linear.values]
-    same = [";  ".join(f"{call} = {number(value, 7)}" for call, value in row) for row in others]
-    if model.options.get("standardize", True):
-        same = [f"{text}  (on standardised features)" for text in same]
-    lines.append(Text("The same λ in", same))
+    if equivalents := model.method.equivalents:
+        others = [
+            equivalents(lam, model.problem.y_train.to_numpy()).items() for lam in linear.values
+        ]
+        same = [";  ".join(f"{call} = {number(v, 7)}" for call, v in row) for row in others]
+        if model.options.get("standardize", True):
+            same = [f"{text}  (on standardised features)" for text in same]
+        lines.append(Text("The same λ in", same))
     return _scene(model, whole, at, charts, lines)
 
 
@@ -90,14 +94,14 @@ def _selection(whole: Coefficients, at: Coefficients) -> list[Text]:
 
 
 def _listed(names: Sequence[str], between: str) -> str:
-    more = ["…"] if len(names) > _MOST_NAMED else []
-    return between.join([*(shorten(name, 40) for name in names[:_MOST_NAMED]), *more]) or "none"
+    short = partial(shorten, length=40)
+    return listing(names, short, most=_MOST_NAMED, between=between, last=between) or "none"
 
 
 def _fit(model: Model, whole: Frames, at: Frames) -> Chart:
     if whole.curves and at.curves:
         return fit_chart(model, whole.curves, at.curves)
-    return predicted_chart(model, at.survey)
+    return predicted_chart(model, at.summary)
 
 
 def _scene(
@@ -105,8 +109,8 @@ def _scene(
 ) -> Scene:
     return Scene(
         charts,
-        summary.sliders(model, whole.survey),
-        summary.readouts(at.survey),
-        summary.verdicts(model, whole.survey, at.survey),
-        [*summary.lines(model, at.survey), *lines],
+        readouts.sliders(model, whole.summary),
+        readouts.scores(at.summary),
+        readouts.verdicts(model, whole.summary, at.summary),
+        [*readouts.lines(model, at.summary), *lines],
     )

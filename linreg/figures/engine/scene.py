@@ -3,16 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from linreg.figures.engine.chart import Chart
 from linreg.support.arrays import Floats
-
-
-def stops(values: ArrayLike, digits: int = 3) -> Floats:
-    """Slider positions rounded so that the number in the box is exactly the one computed."""
-    return np.unique([float(f"{value:.{digits}g}") + 0.0 for value in np.ravel(values)])
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from linreg.figures.engine.chart import Chart
 from linreg.figures.engine.palette import FIT, INK
-from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.scene import Scene, Slider, Text
 from linreg.figures.engine.text import numbers
 from linreg.figures.teaching.drawing import (
     HEIGHT,
@@ -14,6 +14,7 @@ from linreg.figures.teaching.drawing import (
     excess,
 )
 from linreg.teaching import line
+from linreg.workflow.ranges import stops
 
 ENDS = (-1.0, 6.0)
 _ADVICE = (("a lower slope", "a higher slope"), ("a lower intercept", "a higher intercept"))

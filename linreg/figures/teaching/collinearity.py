@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from linreg.figures.charts.summary import parameter_slider
+from linreg.figures.charts.readouts import parameter_slider
 from linreg.figures.engine.chart import Chart
 from linreg.figures.engine.palette import FIT, INK, SLATE, TRAINING
-from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.scene import Scene, Slider, Text
 from linreg.figures.engine.text import number, numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_marker
 from linreg.methods.registry import METHODS
 from linreg.teaching import pairs
+from linreg.workflow.ranges import stops
 
 CURES = {"none": "No cure", "drop": "Drop x₂", "ridge": "Add λI"}
 SETTING = "lesson_lam"

@@ -6,10 +6,11 @@ import numpy as np
 
 from linreg.figures.engine.chart import Chart, span
 from linreg.figures.engine.palette import BLUE, INK, RED, SLATE
-from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.scene import Scene, Slider, Text
 from linreg.figures.engine.text import numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_data, add_rectangles, add_segments
 from linreg.teaching import pairs
+from linreg.workflow.ranges import stops
 
 _POINTS = 14
 

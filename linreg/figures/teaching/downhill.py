@@ -4,11 +4,12 @@ import numpy as np
 
 from linreg.figures.engine.chart import Chart
 from linreg.figures.engine.palette import FIT, INK
-from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.scene import Scene, Slider, Text
 from linreg.figures.engine.text import number, numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_contours, add_marker
-from linreg.methods.descent import Descent, gradient_descent
+from linreg.methods.descent import Descent
 from linreg.teaching import line
+from linreg.workflow.ranges import stops
 
 STEPS = 30
 _ARRIVED = 1e-3  # share above the least RSS
@@ -16,10 +17,7 @@ _ARRIVED = 1e-3  # share above the least RSS
 
 def scene() -> Scene:
     rates = stops([*np.geomspace(0.004, 1.25, 64), 0.1, 0.11, 0.5], 2)
-    raw, scaled = (
-        [gradient_descent(line.X, line.Y, rate, STEPS, standardize=scale) for rate in rates]
-        for scale in (False, True)
-    )
+    raw, scaled = (line.descents(rates, STEPS, standardize=scale) for scale in (False, True))
     bowl, scaled_bowl = line.bowl(), line.bowl(standardize=True)
     (b, w), (b_scaled, w_scaled) = numbers(bowl.bottom, 3), numbers(scaled_bowl.bottom, 3)
     return Scene(

@@ -2,39 +2,36 @@
 
 import numpy as np
 
-from linreg.datasets import load_dataset
-from linreg.evaluation.cross_validation import cross_validate
-from linreg.figures.charts.summary import parameter_slider
+from linreg.figures.charts.readouts import parameter_slider
 from linreg.figures.engine.chart import Chart, span
 from linreg.figures.engine.palette import AMBER, FIT, INK, TRAINING
-from linreg.figures.engine.scene import Scene, Text, stops
+from linreg.figures.engine.scene import Scene, Text
 from linreg.figures.engine.text import number, numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_marker, excess
-from linreg.methods.lwlr import lwlr_path
 from linreg.methods.registry import METHODS
 from linreg.support.arrays import Floats
+from linreg.teaching.held_out import judge
 from linreg.teaching.simulation import CLOSE
+from linreg.workflow.ranges import stops
 
 SETTING = "lesson_k"
 _BANDWIDTHS = stops([*np.geomspace(0.0022, 0.3, 50), 0.003, 0.02, 0.1], 2)
 
 
-def _scores(x: Floats, y: Floats, ks: Floats) -> tuple[Floats, Floats]:
-    correlation = lwlr_path(x, y, ks).scores(x, y)["correlation"].to_numpy()
-    return correlation, cross_validate("lwlr", x, y, ks, folds="loo").rmse
-
-
 def scene(typed: float | None = None) -> Scene:
-    x, y = load_dataset("ex0").to_numpy().T
-    ks = _BANDWIDTHS if typed is None else np.array([typed])
-    correlations, errors = _scores(x, y, _BANDWIDTHS)
-    correlation, error = (correlations, errors) if typed is None else _scores(x, y, ks)
+    ks, whole = _BANDWIDTHS if typed is None else np.array([typed]), judge(_BANDWIDTHS)
+    at = whole if typed is None else judge(ks)
+    correlations, errors, correlation, error = (
+        whole.correlation,
+        whole.error,
+        at.correlation,
+        at.error,
+    )
     best = errors.argmin()
 
     fit = Chart("LWLR on ex0", "x", "y", "The fit that the other two charts judge.", height=HEIGHT)
-    fit.points(x, y, color=TRAINING, size=6)
-    along = np.linspace(x.min(), x.max(), 600)
-    fit.line(along, lwlr_path(x, y, ks).predict(along), color=FIT, width=2.5)
+    fit.points(at.x, at.y, color=TRAINING, size=6)
+    fit.line(at.along, at.curves, color=FIT, width=2.5)
 
     def against_k(title: str, y_title: str, caption: str, curve: Floats, color: str) -> Chart:
         chart = Chart(title, "k (log scale)", y_title, caption, log_x=True, height=HEIGHT)

@@ -4,7 +4,7 @@ import numpy as np
 
 from linreg.figures.engine.chart import Chart, joined
 from linreg.figures.engine.palette import FIT, INK, SLATE
-from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.scene import Scene, Slider, Text
 from linreg.figures.engine.text import number, numbers
 from linreg.figures.teaching.by_hand import ENDS
 from linreg.figures.teaching.drawing import (
@@ -15,6 +15,7 @@ from linreg.figures.teaching.drawing import (
     add_segments,
 )
 from linreg.teaching import line
+from linreg.workflow.ranges import stops
 
 SIGMA = 0.5
 _START = 0.2

@@ -4,11 +4,12 @@ import numpy as np
 
 from linreg.figures.engine.chart import Chart, span
 from linreg.figures.engine.palette import BROWN, FIT, INK, SAND, SLATE, TRAINING
-from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.scene import Scene, Slider, Text
 from linreg.figures.engine.text import number, numbers
 from linreg.figures.teaching.by_hand import ENDS
 from linreg.figures.teaching.drawing import HEIGHT, add_data, add_marker, add_named_curves
 from linreg.teaching import line
+from linreg.workflow.ranges import stops
 
 _START = 5
 _POWERS = {1: (INK, "dash"), 2: (FIT, "solid"), 3: (SAND, "dot"), 4: (BROWN, "solid")}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linreg.figures.charts import summary
+from linreg.figures.charts import readouts
 from linreg.figures.charts.fits import parameter_title, scatter
 from linreg.figures.engine.chart import Chart, joined, span
 from linreg.figures.engine.palette import AMBER, FIT, SLATE, TRAINING
@@ -11,15 +11,17 @@ from linreg.figures.engine.text import numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_marker, add_named_curves
 from linreg.teaching.bootstrap import Fan
 from linreg.workflow.model import Model
-from linreg.workflow.survey import Survey
+from linreg.workflow.sweep_summary import SweepSummary
 
 _MOST_POINTS = 2000
 _NO_SLIDER = "Least squares has nothing to slide. Polynomial terms, in the sidebar, make it supple."
 
 
-def scene(model: Model, total: int, whole: tuple[Survey, Fan], at: tuple[Survey, Fan]) -> Scene:
+def scene(
+    model: Model, total: int, whole: tuple[SweepSummary, Fan], at: tuple[SweepSummary, Fan]
+) -> Scene:
     """The model may have a sample of `total` rows. `at` is `whole`, or one typed value."""
-    (survey, fan), sliding, rows = at, bool(model.method.parameter), len(model.problem.y_train)
+    (summary, fan), sliding, rows = at, bool(model.method.parameter), len(model.problem.y_train)
     shown = slice(None) if sliding else 0
     count = fan.refits.shape[1]
     title = f"Variance, not bias: {count} bootstrap fits"
@@ -45,19 +47,21 @@ def scene(model: Model, total: int, whole: tuple[Survey, Fan], at: tuple[Survey,
     )
     return Scene(
         [chart, close, _spread(model, *whole, at)] if sliding else [chart, close],
-        summary.sliders(model, whole[0]),
+        readouts.sliders(model, whole[0]),
         [
             Text("Spread of the fan (SD)", numbers(fan.spread[shown], 3), FIT),
-            Text("Training RMSE", numbers(survey.train.scores["rmse"].to_numpy()[shown]), TRAINING),
-            Text("Cross-validated RMSE", numbers(survey.validation.rmse[shown]), AMBER),
+            Text(
+                "Training RMSE", numbers(summary.train.scores["rmse"].to_numpy()[shown]), TRAINING
+            ),
+            Text("Cross-validated RMSE", numbers(summary.validation.rmse[shown]), AMBER),
         ],
-        summary.verdicts(model, whole[0], survey) if sliding else _NO_SLIDER,
+        readouts.verdicts(model, whole[0], summary) if sliding else _NO_SLIDER,
         [Text("Sample", sample)] if rows < total else [],
         columns=(5, 4, 4),
     )
 
 
-def _spread(model: Model, survey: Survey, fan: Fan, at: tuple[Survey, Fan]) -> Chart:
+def _spread(model: Model, summary: SweepSummary, fan: Fan, at: tuple[SweepSummary, Fan]) -> Chart:
     caption = (
         "A thin fan can be a bad fit. Where it narrows while the cross-validated error rises, "
         "bias is growing unseen."
@@ -65,12 +69,12 @@ def _spread(model: Model, survey: Survey, fan: Fan, at: tuple[Survey, Fan]) -> C
     chart = Chart(
         "Spread and error", parameter_title(model), f"In units of {model.problem.target}", caption
     )
-    chart.height, error = HEIGHT - 20, survey.validation.rmse
+    chart.height, error = HEIGHT - 20, summary.validation.rmse
     top = 1.25 * max(error[-1], np.nanmin(error)) or 1.0
     chart.log_x, chart.y_range = True, (-0.03 * top, top)
     chart.x_range = span(fan.values, log=True, pad=0.02)
     curves = [("Error", error, AMBER, "solid", 3.5), ("Spread", fan.spread, FIT, "dash", 3)]
-    add_named_curves(chart, fan.values, curves, survey.validation.best)
+    add_named_curves(chart, fan.values, curves, summary.validation.best)
     add_marker(chart, at[1].values, np.minimum(at[0].validation.rmse, top), AMBER)
     add_marker(chart, at[1].values, np.minimum(at[1].spread, top), FIT, symbol="diamond")
     chart.rule(at[1].values, color=SLATE)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from linreg.figures.charts.summary import parameter_slider
+from linreg.figures.charts.readouts import parameter_slider
 from linreg.figures.engine.chart import Chart, joined, span
 from linreg.figures.engine.palette import FIT, HELD_OUT, INK, SLATE, TRAINING
 from linreg.figures.engine.scene import Scene, Slider, Text

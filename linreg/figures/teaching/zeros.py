@@ -4,7 +4,7 @@ import numpy as np
 
 from linreg.figures.engine.chart import Chart
 from linreg.figures.engine.palette import INK, TRAINING
-from linreg.figures.engine.scene import Scene, Slider, Text, stops
+from linreg.figures.engine.scene import Scene, Slider, Text
 from linreg.figures.engine.text import numbers
 from linreg.figures.teaching.drawing import (
     HEIGHT,
@@ -17,6 +17,7 @@ from linreg.figures.teaching.drawing import (
 from linreg.support.arrays import Floats
 from linreg.teaching import l1_budget as budget
 from linreg.teaching.bowl import circle
+from linreg.workflow.ranges import stops
 
 
 def scene() -> Scene:

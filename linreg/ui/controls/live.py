@@ -15,14 +15,14 @@ import streamlit as st
 from linreg.figures.engine.chart import Chart
 from linreg.figures.engine.payload import Payload, live_script, pack, standalone_html
 from linreg.figures.engine.scene import Scene, Slider
+from linreg.support.settings import Typed, as_texts, parse_number
 from linreg.ui.hosting.cache import Cache
 from linreg.ui.hosting.run import current, notice
 from linreg.ui.state import settings
 
-_SCENE_JS = live_script() + (Path(__file__).parents[1] / "web" / "scene.js").read_text(
-    encoding="utf-8"
-)
-_POSITION_JS = (Path(__file__).parents[1] / "web" / "position.js").read_text(encoding="utf-8")
+_WEB = Path(__file__).parents[1] / "web"
+_SCENE_JS = live_script() + (_WEB / "scene.js").read_text(encoding="utf-8")
+_POSITION_JS = (_WEB / "position.js").read_text(encoding="utf-8")
 
 
 def show(
@@ -82,15 +82,18 @@ def _offer_file(name: str, scene: Payload, values: list[float], exact: Payload |
         st.caption("It slides with no server. The file contains the plotted data.")
 
 
-def _parse(slider: Slider, text: str) -> float:
-    low, high = slider.limits or (slider.values[0], slider.values[-1])
-    value = settings.parse_number(text, low, high)
-    return value if slider.limits else float(slider.values[np.abs(slider.values - value).argmin()])
+def _setting(slider: Slider) -> Typed:
+    def parse(text: str) -> float:
+        value = parse_number(text, *slider.limits or (slider.values[0], slider.values[-1]))
+        nearest = float(slider.values[np.abs(slider.values - value).argmin()])
+        return value if slider.limits else nearest
+
+    return Typed(slider.name, slider.label, repr(float(slider.start)), parse)
 
 
 def _value(slider: Slider) -> float:
-    value = settings.read(slider.name, float(slider.start), partial(_parse, slider))
-    settings.show_in_address(slider.name, value)
+    value: float = settings.meaning(_setting(slider))
+    settings.show_in_address({slider.name: as_texts(value)})
     return value
 
 
@@ -101,7 +104,7 @@ def _store(name: str, sliders: tuple[Slider, ...]) -> None:
         return
     for slider, text in zip(sliders, released.get("texts", []), strict=False):
         try:
-            settings.put(slider.name, _parse(slider, text))
+            settings.put(slider.name, _setting(slider).meaning(text))
         except ValueError as reason:
             complaint = f"{slider.label}: “{text[:40]}” {reason}."
             st.session_state.setdefault(f"complaints_{name}", []).append(complaint)

@@ -13,15 +13,14 @@ import streamlit as st
 from linreg.errors import LinregError
 from linreg.figures.engine.text import shorten
 from linreg.support.limits import limits
+from linreg.support.settings import parse_number
 from linreg.support.wording import listing, quoted
 from linreg.tables import Table
 from linreg.ui.controls.cells import column_key
 from linreg.ui.controls.reading import reading_controls, show_notes
-from linreg.ui.controls.sidebar import Workspace
-from linreg.ui.controls.source import File
-from linreg.ui.hosting.run import plain
-from linreg.ui.state.settings import parse_number
-from linreg.ui.views.page import Waiting
+from linreg.ui.hosting.run import Waiting, plain
+from linreg.ui.state.files import File
+from linreg.ui.state.workspace import Workspace
 from linreg.workflow import script
 from linreg.workflow.new_rows import NewRows, match_rows
 from linreg.workflow.second_file import read_new_rows
@@ -42,7 +41,7 @@ def typed_rows(workspace: Workspace) -> Request:
     if len(problem.features) > _MOST_TYPED_COLUMNS:
         raise Waiting(f"{len(problem.features):,} features are too many to type. Upload a file.")
     typical, labels = workspace.cache("typical").get(lambda: _starting_row(workspace))
-    key = "typed_" + _digest((workspace.source.cache.key, problem.features, list(labels)))
+    key = "typed_" + _digest((workspace.data.cache.key, problem.features, list(labels)))
     # Streamlit forgets an editor's changes when the visitor leaves the page or changes features.
     typed = _typed_cells(problem.columns)
     if key not in st.session_state:
@@ -103,8 +102,8 @@ def uploaded_rows(workspace: Workspace) -> Request:
     st.file_uploader(label, key="uploader_new", on_change=take, max_upload_size=limits().megabytes)
     if not (file := st.session_state.get("new_file")):
         raise Waiting(f"Its columns are matched by name: {listing(workspace.problem.features)}.")
-    source, problem = workspace.source, workspace.problem
-    codes = {"missing": source.reading["missing"]} if "missing" in source.reading else {}
+    data, problem = workspace.data, workspace.problem
+    codes = {"missing": list(missing)} if (missing := data.source.reading.missing) else {}
     options = st.session_state["new_reading"] or codes
 
     def store(changed: dict[str, Any]) -> None:
@@ -113,7 +112,7 @@ def uploaded_rows(workspace: Workspace) -> Request:
     cache, table = workspace.cache.privately()(file.digest, repr(options)), None
     try:
         table, keywords = cache.get(
-            lambda: read_new_rows(file.data, problem, source.table, **options), "Reading"
+            lambda: read_new_rows(file.data, problem, data.table, **options), "Reading"
         )
         rows = cache("matched").get(lambda: match_rows(problem, table), "Matching the columns")
     except LinregError:

@@ -8,9 +8,9 @@ import streamlit as st
 
 from linreg.tables import Table
 from linreg.tables.formats.dispatch import reading_choices
-from linreg.ui.controls.source import File
 from linreg.ui.hosting.cache import private
 from linreg.ui.hosting.run import plain
+from linreg.ui.state.files import File
 
 _ENCODINGS = {
     "utf-8": "UTF-8",

@@ -4,37 +4,33 @@ import pandas as pd
 import streamlit as st
 
 from linreg.figures.engine.text import number, shorten
+from linreg.support.settings import Several
 from linreg.tables import summarize
 from linreg.tables.summary import kind_of
 from linreg.ui.controls.cells import sparse_width
-from linreg.ui.controls.sidebar import (
-    chosen_columns,
-    forget_fit_settings,
-    put_features,
-    suggested_roles,
-)
-from linreg.ui.controls.source import Source
 from linreg.ui.hosting.run import plain
-from linreg.ui.state import settings
+from linreg.ui.state import columns, settings
+from linreg.ui.state.files import Loaded
+from linreg.workflow import links
 
 _ROLES = ("target", "number", "category", "ignored")
 _STATISTICS = {"mean": "Mean", "sd": "SD", "min": "Min", "median": "Median", "max": "Max"}
 
 
-def current_roles(source: Source) -> dict[str, str]:
-    target, features = chosen_columns(source)
-    labelled, used = set(settings.several("categories", None)), set(features)
+def current_roles(loaded: Loaded) -> dict[str, str]:
+    target, features = columns.chosen(loaded)
+    labelled, used = set(settings.get(links.CATEGORIES)), set(features)
     roles = {}
-    for name, dtype in source.frame.dtypes.items():
+    for name, dtype in loaded.frame.dtypes.items():
         kind = "number" if dtype.kind in "iuf" and name not in labelled else "category"
         roles[name] = "target" if name == target else kind if name in used else "ignored"
     return roles
 
 
-def assign_role(source: Source, name: str, role: str) -> str | None:
+def assign_role(loaded: Loaded, name: str, role: str) -> str | None:
     """Write the settings that give a column its role, or return why it cannot have it."""
-    roles, kind = current_roles(source), kind_of(source.frame[name])
-    if role in ("target", "number") and kind != "number" and source.table is None:
+    roles, kind = current_roles(loaded), kind_of(loaded.frame[name])
+    if role in ("target", "number") and kind != "number" and loaded.table is None:
         return f"“{name}” holds labels, not numbers."
     if role == "target":
         roles = {other: "number" if was == "target" else was for other, was in roles.items()}
@@ -45,23 +41,23 @@ def assign_role(source: Source, name: str, role: str) -> str | None:
     roles[name] = role
 
     wanted = "category" if role == "category" else "number"
-    labelled = name in settings.several("categories", None)
+    labelled = name in settings.get(links.CATEGORIES)
     if role != "ignored" and wanted != ("category" if labelled else kind):
-        _set_member("categories", name, wanted == "category")
-        _set_member("numbers", name, wanted == "number" and source.table is not None)
-    if target := next((other for other in roles if roles[other] == "target"), None):
-        settings.put("target", target)
-    put_features(source, target, [n for n in roles if roles[n] in ("number", "category")])
-    forget_fit_settings()
+        _set_member(links.CATEGORIES, name, wanted == "category")
+        _set_member(links.NUMBERS, name, wanted == "number" and loaded.table is not None)
+    if target := next((other for other in roles if roles[other] == "target"), ""):
+        settings.put(links.TARGET, target)
+    columns.put_features(loaded, target, [n for n in roles if roles[n] in ("number", "category")])
+    settings.forget_fit()
     return None
 
 
-def role_table(source: Source, names: list[str]) -> None:
+def role_table(loaded: Loaded, names: list[str]) -> None:
     """The summaries of these columns, with a role that can be changed."""
-    summary = source.cache("summary", *names).get(
-        lambda: summarize(source.frame[names]), "Summarising"
+    summary = loaded.cache("summary", *names).get(
+        lambda: summarize(loaded.frame[names]), "Summarising"
     )
-    roles, suggested = current_roles(source), suggested_roles(source)
+    roles, suggested = current_roles(loaded), columns.suggested_roles(loaded)
     reasons = [suggested[name].reason for name in names]
     table = pd.DataFrame(
         {
@@ -78,13 +74,13 @@ def role_table(source: Source, names: list[str]) -> None:
         }
     )
     # A new key for each edit clears the editor, which then shows the roles as they are.
-    key = f"roles_{st.session_state.get('role_edits', 0)}_{hash((source.cache.key, *names)):x}"
+    key = f"roles_{st.session_state.get('role_edits', 0)}_{hash((loaded.cache.key, *names)):x}"
 
     def store() -> None:
         st.session_state["role_edits"] = st.session_state.get("role_edits", 0) + 1
         for row, cells in st.session_state[key]["edited_rows"].items():
             if cells.get("Role") in _ROLES and (
-                why := assign_role(source, names[int(row)], cells["Role"])
+                why := assign_role(loaded, names[int(row)], cells["Role"])
             ):
                 st.session_state["role_refusal"] = why
 
@@ -106,8 +102,8 @@ def role_table(source: Source, names: list[str]) -> None:
     )
 
 
-def _set_member(setting: str, name: str, member: bool) -> None:
-    names = [other for other in settings.several(setting, None) if other != name] + [name] * member
+def _set_member(setting: Several, name: str, member: bool) -> None:
+    names = [other for other in settings.get(setting) if other != name] + [name] * member
     if names:
         settings.put(setting, names)
     else:

@@ -1,108 +1,34 @@
-"""Where the table comes from: an example, the file that the host named, or a visitor's upload."""
+"""The dataset picker and the uploader."""
 
-import hashlib
-import os
-from dataclasses import dataclass, field, replace
-from functools import cache
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
-import pandas as pd
 import streamlit as st
 
-from linreg.datasets import DATASETS, load_dataset
-from linreg.errors import LinregError
+from linreg.datasets import DATASETS
 from linreg.figures.engine.text import shorten
 from linreg.support.limits import limits
-from linreg.support.locations import FILE_SETTING
-from linreg.tables import Table, read_table
-from linreg.ui.controls import widgets
-from linreg.ui.hosting.cache import Cache, for_hosted_file, private, shared
-from linreg.ui.hosting.run import current, notice
-from linreg.ui.state import settings
-from linreg.ui.views.page import Waiting
-
-_READING_TEXTS = ("encoding", "separator", "decimal", "header", "sheet")
-_READING_LISTS = ("missing", "numbers", "categories")
-_READING = (*_READING_TEXTS, *_READING_LISTS, "keep_rows")
-_OF_ROWS = ("without", "train_rows", "test_rows")
-_OUTLAST_THE_DATA = ("dataset", "method", "kernel", "seed", "folds", "fold_order", "scene")
+from linreg.ui.controls.widgets import control
+from linreg.ui.state import files, settings
+from linreg.ui.state.files import Loaded
+from linreg.workflow.links import DATASET
 
 
-@dataclass(frozen=True)
-class File:
-    name: str
-    data: bytes = field(repr=False)
-    digest: str
-
-    @classmethod
-    def of(cls, name: str, data: bytes) -> "File":
-        return cls(name, data, hashlib.sha256(data).hexdigest())
-
-    @property
-    def fingerprint(self) -> str:
-        """Enough for a link to know its file again."""
-        return self.digest[:10]
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str  # of the example or the file
-    frame: pd.DataFrame
-    cache: Cache  # keyed on the table
-    table: Table | None = None  # None for an example
-    reading: dict[str, Any] = field(default_factory=dict)  # the visitor's keywords to read_table
-    file: File | None = None
-
-
-@dataclass(frozen=True)
-class Refused:
-    """A file that could not be read with these options. It is kept so that others can be tried."""
-
-    file: File
-    options: dict[str, Any]
-    message: str
-
-
-@dataclass(frozen=True)
-class _Use:
-    """How the visitor last had a file, to come back to."""
-
-    name: str
-    layout: tuple[int, list[str]]
-    reading: dict[str, Any]
-    settings: settings.Values
-
-
-def choose_source() -> Source:
-    """Draw the dataset picker and the uploader, and load what is chosen."""
-    _take_offered_file()
-    hosted, upload = _hosted_file(), st.session_state.get("upload")
-    options = {name: name for name in DATASETS}
-    if hosted:
-        options = {"file": hosted.name} | options
-    if upload or settings.chosen().get("dataset") == ["upload"]:
-        options["upload"] = f"Yours: {shorten(upload.name, 40)}" if upload else "Your file"
-    name = widgets.select("dataset", "Dataset", options, next(iter(options)), then=_switch)
-    settings.show_in_address("dataset", name)
-    uploader("sidebar")
-
-    if hosted and name == "file":
-        return _read(name, hosted, for_hosted_file())
-    if name == "upload":
-        if not upload or settings.read("file", upload.fingerprint, str) != upload.fingerprint:
-            raise Waiting(
-                "This link was made with an uploaded file, and a link carries no data. "
-                "Upload that file in the sidebar to see the same view, or choose a dataset there."
-            )
-        settings.chosen()["file"] = [upload.fingerprint]
-        return _read(name, upload, private())
-    try:
-        return _example(name)
-    except LinregError as refusal:
-        notice(f"{refusal} Showing ex0.")
-        settings.put("dataset", "ex0")
-        return _example("ex0")
+def choose_table() -> Loaded:
+    with st.sidebar:
+        files.take_offered_file()
+        hosted, upload = files.hosted_file(), files.upload()
+        choices = {name: name for name in DATASETS}
+        if hosted:
+            choices = {"file": hosted.name} | choices
+        if upload or settings.text(DATASET) == "upload":
+            choices["upload"] = f"Yours: {shorten(upload.name, 40)}" if upload else "Your file"
+        dataset = replace(DATASET, choices=choices, default=next(iter(choices)))
+        name = control(dataset, then=files.switch, linked=True)
+        uploader("sidebar")
+        data = files.load(name)
+        if data.table is None:
+            st.caption(DATASETS[data.source.name])
+        return data
 
 
 def uploader(place: str) -> None:
@@ -110,7 +36,7 @@ def uploader(place: str) -> None:
 
     def take() -> None:
         if (file := st.session_state[key]) is not None:
-            offer(file.name, file.getvalue())
+            files.offer(file.name, file.getvalue())
 
     st.file_uploader(
         "Upload a table",
@@ -119,154 +45,3 @@ def uploader(place: str) -> None:
         max_upload_size=limits().megabytes,
         label_visibility="collapsed",
     )
-
-
-def offer(name: str, data: bytes) -> None:
-    """From a widget's callback: the next run reads this file and, if it can, switches to it."""
-    reread(File.of(name, data), None)
-
-
-def reread(file: File, options: dict[str, Any] | None) -> None:
-    """As `offer`, with reading options. Nothing changes unless the file can be read with them."""
-    st.session_state["offered"] = file, options
-
-
-def refused() -> Refused | None:
-    found: Refused | None = st.session_state.get("refused")
-    return found
-
-
-def drop_refused() -> None:
-    st.session_state.pop("refused", None)
-
-
-def _take_offered_file() -> None:
-    if "offered" not in st.session_state:
-        return
-    file, options = st.session_state["offered"]
-    held, linked = st.session_state.get("upload"), settings.chosen().get("file", [None])[0]
-    uploading = settings.chosen().get("dataset") == ["upload"]
-    awaited = uploading and (held is None or held.fingerprint != linked)
-    hosted = options is not None and not uploading and file is _hosted_file()
-    in_use = hosted or (options is not None and uploading and not awaited and file == held)
-    alike = _use_of_like_file(file) if options is None and not awaited else None
-    if options is None:
-        options = _reading_options() if awaited else alike.reading if alike else {}
-    store = for_hosted_file() if hosted else private()
-    try:
-        table = _table(file, store, options)
-    except LinregError as refusal:
-        outcome = "cannot be read that way, so it stays as it was" if in_use else "was not loaded"
-        message = f"{shorten(file.name, 80)} {outcome}. {refusal}"
-        st.session_state["refused"] = Refused(file, options, message)
-        if current.get().title != "Data":
-            notice(f"{message} On the Data page you can set how it is read.")
-    else:
-        if in_use:
-            last = _uses().get("file" if hosted else "upload")
-            if not last or _layout(table) != last.layout:
-                _start_afresh()
-        elif not awaited:
-            _start_afresh()
-            if alike and alike.settings.keys() - {"file"}:
-                settings.chosen().update(alike.settings)
-                notice(f"It has the columns of {shorten(alike.name, 80)}, so your settings stay.")
-        elif linked not in (None, file.fingerprint):
-            notice("This is not the file that the link was made with, so the numbers may differ.")
-        drop_refused()
-        settings.forget(*_READING)
-        for name, value in options.items():
-            settings.put(name, value)
-        if not hosted:
-            st.session_state["upload"] = file
-            if held and held.digest != file.digest:
-                private()(held.digest).clear()
-            settings.put("dataset", "upload")
-            settings.put("file", file.fingerprint)
-    del st.session_state["offered"]
-
-
-def _layout(table: Table) -> tuple[int, list[str]]:
-    return len(table.frame), list(table.frame.columns)
-
-
-def _uses() -> dict[str, _Use]:
-    uses: dict[str, _Use] = st.session_state.setdefault("uses", {})
-    return uses
-
-
-def _use_of_like_file(file: File) -> _Use | None:
-    """What carries over from the last upload, if this file has the same columns."""
-    if not (last := _uses().get("upload")):
-        return None
-    # Under another name it may be saved another way, and hold other rows.
-    again = file.name == last.name
-    reading = {name: v for name, v in last.reading.items() if again or name in _READING_LISTS}
-    try:
-        table = _table(file, private(), reading)
-    except LinregError:
-        return None
-    rows, columns = _layout(table)
-    if columns != last.layout[1] or (table.options.header == 0 and not again):
-        return None
-    stale = () if again and rows == last.layout[0] else _OF_ROWS
-    kept = {name: value for name, value in last.settings.items() if name not in stale}
-    return replace(last, reading=reading, settings=kept)
-
-
-def _switch() -> None:
-    _start_afresh()
-    if last := _uses().get(settings.chosen()["dataset"][-1]):
-        settings.chosen().update(last.settings)
-
-
-def _start_afresh() -> None:
-    settings.keep_only(_OUTLAST_THE_DATA)
-    drop_refused()
-
-
-def _example(name: str) -> Source:
-    example = shared("example", name)
-    return Source(name, example.get(lambda: load_dataset(name), "Loading"), example)
-
-
-def _read(dataset: str, file: File, store: Cache) -> Source:
-    options = _reading_options()
-    try:
-        table = _table(file, store, options)
-    except LinregError as refusal:
-        if not options:
-            st.session_state.setdefault("refused", Refused(file, {}, str(refusal)))
-            raise
-        notice(f"Those reading options do not suit the file, so the guesses are used. {refusal}")
-        settings.forget(*_READING)
-        return _read(dataset, file, store)
-    own = {name: v for name, v in settings.chosen().items() if name not in _OUTLAST_THE_DATA}
-    _uses()[dataset] = _Use(file.name, _layout(table), options, own)
-    return Source(file.name, table.frame, _keyed(store, file, options), table, options, file)
-
-
-def _keyed(store: Cache, file: File, options: dict[str, Any]) -> Cache:
-    return store(file.digest, repr(sorted(options.items())))
-
-
-def _table(file: File, store: Cache, options: dict[str, Any]) -> Table:
-    return _keyed(store, file, options).get(lambda: read_table(file.data, **options), "Reading")
-
-
-def _reading_options() -> dict[str, Any]:
-    options: dict[str, Any] = {name: settings.read(name, "", str) for name in _READING_TEXTS}
-    options |= {name: settings.several(name, None) for name in _READING_LISTS}
-    options["keep_rows"] = settings.flag("keep_rows", False)
-    options = {name: value for name, value in options.items() if value}
-    if "header" in options and (row := settings.integer("header", -1, 0, 10**9)) >= 0:
-        return options | {"header": row}
-    options.pop("header", None)
-    return options
-
-
-@cache
-def _hosted_file() -> File | None:
-    """Only the host's environment can name a path; nothing that a visitor sends can."""
-    path = os.environ.get(FILE_SETTING)
-    return File.of(Path(path).name, Path(path).read_bytes()) if path else None

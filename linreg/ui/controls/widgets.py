@@ -1,123 +1,61 @@
-"""Streamlit's widgets, each bound to a setting. Labels are Markdown: pass no user's text."""
+"""The control that suits a setting, bound to it. Labels are Markdown: pass no user's text."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import streamlit as st
 
+from linreg.support.settings import Flag, Number, OneOf, Setting, Several, as_texts
 from linreg.ui.state import settings
 
-Then = Callable[[], None] | None
+T = TypeVar("T")
 
 
-def _bound(name: str, value: object, then: Then) -> dict[str, Any]:
-    key = f"widget_{name}"
+def control(
+    setting: Setting[T],
+    *,
+    then: Callable[[], None] | None = None,
+    buttons: bool = False,
+    labelled: bool = True,
+    linked: bool = False,
+    **style: Any,
+) -> T:
+    """Draw it, and return the setting's value. `then` follows a change.
+
+    `buttons` sets choices in a row; their labels are Markdown, where a list shows plain text.
+    A `linked` setting stands in the address even at its default.
+    """
+    value, key = settings.get(setting), f"widget_{setting.name}"
     # Even when it is unchanged: on another page the browser would show the widget's first option.
     st.session_state[key] = value
+    if linked:
+        settings.show_in_address({setting.name: as_texts(value)})
 
     def store() -> None:
         if st.session_state[key] is not None:
-            settings.put(name, st.session_state[key])
+            settings.put(setting, st.session_state[key])
             if then:
                 then()
 
-    return {"key": key, "on_change": store}
-
-
-def select(
-    name: str,
-    label: str,
-    options: Mapping[str, str] | Sequence[str],
-    default: str,
-    *,
-    then: Then = None,
-    **style: Any,
-) -> str:
-    """A drop-down list of values, or of value -> label. It shows its options as plain text."""
-    labels = options if isinstance(options, Mapping) else {option: option for option in options}
-    value = settings.choice(name, labels, default)
-    st.selectbox(
-        label, labels, format_func=labels.__getitem__, **_bound(name, value, then), **style
-    )
+    style |= {"key": key, "on_change": store, "help": setting.help if labelled else None}
+    style["label_visibility"] = "visible" if labelled and not buttons else "collapsed"
+    match setting:
+        case OneOf(choices=choices) if buttons:
+            st.segmented_control(
+                setting.label, choices, format_func=choices.__getitem__, required=True, **style
+            )
+        case OneOf(choices=choices):
+            st.selectbox(setting.label, choices, format_func=choices.__getitem__, **style)
+        case Several():
+            st.multiselect(setting.label, setting.choices or (), **style)
+        case Flag():
+            st.toggle(setting.label, **style)
+        case Number():
+            st.number_input(setting.label, setting.low, setting.high, step=setting.step, **style)
+        case _:
+            st.text_input(setting.label, **style)
     return value
 
 
-def segments(
-    name: str,
-    label: str,
-    options: Mapping[str, str],
-    default: str,
-    *,
-    then: Then = None,
-    **style: Any,
-) -> str:
-    """A row of buttons. Their labels are Markdown."""
-    value = settings.choice(name, options, default)
-    bound = _bound(name, value, then)
-    st.segmented_control(
-        label, options, format_func=options.__getitem__, required=True, **bound, **style
-    )
-    return value
-
-
-def multiselect(
-    name: str,
-    label: str,
-    options: Sequence[str],
-    default: Sequence[str] = (),
-    *,
-    then: Then = None,
-    **style: Any,
-) -> list[str]:
-    values = settings.several(name, options, default)
-    st.multiselect(label, options, **_bound(name, values, then), **style)
-    return values
-
-
-def toggle(name: str, label: str, default: bool, *, then: Then = None, **style: Any) -> bool:
-    value = settings.flag(name, default)
-    st.toggle(label, **_bound(name, value, then), **style)
-    return value
-
-
-def integer(
-    name: str, label: str, default: int, low: int, high: int, *, then: Then = None, **style: Any
-) -> int:
-    value = settings.integer(name, default, low, high)
-    st.number_input(label, low, high, **_bound(name, value, then), **style)
-    return value
-
-
-def number(
-    name: str,
-    label: str,
-    default: float,
-    low: float,
-    high: float,
-    *,
-    then: Then = None,
-    **style: Any,
-) -> float:
-    value = float(settings.number(name, default, low, high))
-    st.number_input(label, float(low), float(high), **_bound(name, value, then), **style)
-    return value
-
-
-def text(
-    name: str,
-    label: str,
-    default: str,
-    check: Callable[[str], object] = str,
-    *,
-    then: Then = None,
-    **style: Any,
-) -> str:
-    """`check` raises ValueError, as for `settings.read`, if the text will not do."""
-
-    def checked(typed: str) -> str:
-        check(typed)
-        return typed
-
-    value = settings.read(name, default, checked)
-    st.text_input(label, **_bound(name, value, then), **style)
-    return value
+def toolbar() -> Any:
+    return st.container(horizontal=True, vertical_alignment="center")

@@ -13,13 +13,17 @@ class Run:
     title: str
     notices: DeltaGenerator
     status: DeltaGenerator
-    in_use: dict[str, list[str]] = field(default_factory=dict)  # defaults that the address shows
     aliases: dict[str, str] = field(default_factory=dict)  # setting -> its name in the address
+    in_use: dict[str, list[str]] = field(default_factory=dict)  # defaults that the address shows
     busy: bool = False
 
 
 # Each run has a thread of its own, so a run being cancelled cannot touch its successor's.
 current: ContextVar[Run] = ContextVar("run")
+
+
+class Waiting(Exception):
+    """The page cannot go on until the visitor acts. The message says how."""
 
 
 def session_id() -> str:

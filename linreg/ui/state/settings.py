@@ -1,26 +1,29 @@
-"""The view's settings. They follow the visitor across pages, and the address always holds them.
+"""What the visitor has set. It follows them across pages, and the address always holds it.
 
-Each is a list of strings, as in a query string. Reading one checks it: a bad value is dropped,
-with a notice, and the default stands.
+Values are kept as a link writes them. Reading one checks it: a bad value is dropped, with a notice,
+and the default stands.
 """
 
-import math
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from linreg.figures.engine.text import shorten
+from linreg.methods.registry import METHODS
+from linreg.support.settings import Link, Setting, Typed, as_texts
 from linreg.ui.hosting.run import current, notice
+from linreg.workflow import links
 
 T = TypeVar("T")
-Values = dict[str, list[str]]
+Named = Setting[Any] | str
+# From a page's link to what k or lam stands for there, where that is not the link's method's.
+ShortNames = Callable[[Link], dict[str, str]]
 _LONGEST_DEFAULT = 1500  # characters; servers refuse very long addresses
 
 
-def chosen() -> Values:
+def chosen() -> Link:
     """The settings that the visitor, or their link, has set."""
-    values: Values = st.session_state.setdefault("settings", {})
+    values: Link = st.session_state.setdefault("settings", {})
     return values
 
 
@@ -30,131 +33,92 @@ def current_scenes() -> dict[str, str]:
     return scenes
 
 
-def put(name: str, value: object) -> None:
-    items = value if isinstance(value, list | tuple) else [value]
-    chosen()[name] = [_as_text(item) for item in items] or [""]
+def get(setting: Setting[T]) -> T:
+    if setting.name not in chosen():
+        return setting.default
+    try:
+        return setting.parse(chosen()[setting.name])
+    except ValueError as reason:
+        del chosen()[setting.name]
+        name = current.get().aliases.get(setting.name, setting.name)
+        notice(f"{name} = {reason}, so the default is used.")
+        return setting.default
+
+
+def meaning(setting: Typed) -> Any:
+    return setting.meaning(get(setting))
+
+
+def text(setting: Named, link: Link | None = None) -> str:
+    """As it stands, unchecked; "" if it is not set."""
+    return (chosen() if link is None else link).get(_name(setting), [""])[-1]
+
+
+def put(setting: Named, value: object) -> None:
+    chosen()[_name(setting)] = as_texts(value)
     st.session_state["settings_changed"] = True
 
 
-def forget(*names: str) -> None:
-    for name in names:
-        chosen().pop(name, None)
+def forget(*settings: Named) -> None:
+    for setting in settings:
+        chosen().pop(_name(setting), None)
     current_scenes().clear()
     st.session_state["settings_changed"] = True
+
+
+def forget_fit() -> None:
+    """k and λ have the units of the columns, so new columns start from their own best."""
+    for method in METHODS.values():
+        forget(links.value_name(method), *links.slider_ends(method))
+    forget("along", "at", "ks")
 
 
 def keep_only(names: Collection[str]) -> None:
     forget(*(name for name in chosen() if name not in names))
 
 
-def show_in_address(name: str, value: object) -> None:
-    """Write a default into the address too, so that a link outlasts a change of defaults."""
-    texts = [_as_text(item) for item in (value if isinstance(value, list) else [value])]
-    if sum(len(name) + 3 * len(text) for text in texts) < _LONGEST_DEFAULT:
-        current.get().in_use[name] = texts
+def show_in_address(link: Link) -> None:
+    """Write defaults into the address too, so that a link outlasts a change of them."""
+    for name, texts in link.items():
+        if sum(len(name) + 3 * len(text) for text in texts) < _LONGEST_DEFAULT:
+            current.get().in_use[name] = texts
 
 
-def alias(name: str, public: str) -> None:
-    """On this page, the address calls the setting `name` by a shorter name."""
-    current.get().aliases[name] = public
-    if public in chosen():
-        chosen()[name] = chosen().pop(public)
+def read_address(own: ShortNames) -> dict[str, str]:
+    """Adopt an address that the visitor brought: a link, or the browser's Back button.
 
-
-def read(name: str, default: T, parse: Callable[[str], T]) -> T:
-    """`parse` raises ValueError with the reason, in words that follow the value."""
-    if name not in chosen():
-        return default
-    text = chosen()[name][-1]
-    try:
-        return parse(text)
-    except ValueError as reason:
-        del chosen()[name]
-        public = current.get().aliases.get(name, name)
-        notice(f"{public} = “{shorten(text, 40)}” {reason}, so the default is used.")
-        return default
-
-
-def choice(name: str, options: Collection[str], default: str) -> str:
-    def parse(text: str) -> str:
-        if text not in options:
-            raise ValueError("is not one of the choices")
-        return text
-
-    return read(name, default, parse)
-
-
-def flag(name: str, default: bool) -> bool:
-    return choice(name, ("true", "false"), _as_text(default)) == "true"
-
-
-def number(name: str, default: float, low: float, high: float) -> float:
-    return read(name, default, lambda text: parse_number(text, low, high))
-
-
-def integer(name: str, default: int, low: int, high: int) -> int:
-    def parse(text: str) -> int:
-        if not (value := parse_number(text, low, high)).is_integer():
-            raise ValueError("is not a whole number")
-        return int(value)
-
-    return read(name, default, parse)
-
-
-def several(name: str, options: Iterable[str] | None, default: Sequence[str] = ()) -> list[str]:
-    """A list, in the order of `options`; or, without them, of any texts."""
-    if name not in chosen():
-        return list(default)
-    given = dict.fromkeys(text for text in chosen()[name] if text)
-    known = list(given) if options is None else [option for option in options if option in given]
-    if unknown := given.keys() - set(known):
-        del chosen()[name]
-        notice(f"{name}: there is no “{shorten(min(unknown), 40)}”, so the default is used.")
-        return list(default)
-    return known
-
-
-def parse_number(text: str, low: float, high: float) -> float:
-    """A number as people type it: with a decimal comma or a true minus sign too."""
-    whole, comma, rest = text.strip().lstrip("-−+").partition(",")
-    if comma and len(rest) == 3 and rest.isdigit() and whole.strip("0"):
-        raise ValueError(f"could mean {whole}{rest} or {whole}.{rest}")
-    try:
-        value = float(text.replace("−", "-").replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if math.isnan(value):
-        raise ValueError("is not a number")
-    if value < low:
-        raise ValueError("is not above 0" if value <= 0 < low < 1e-9 else f"is below {low:g}")
-    if value > high:
-        raise ValueError(f"is above {high:g}")
-    return value
-
-
-def read_address() -> None:
-    """Adopt an address that the visitor brought: a link, or the browser's Back button."""
+    Returns setting -> its short name in the address.
+    """
     address = _address()
+    short = _short_names(address, own)
     changed_here = st.session_state.pop("settings_changed", False)
     if address and not changed_here and address != st.session_state.get("address"):
-        st.session_state["settings"] = address
-        st.session_state["address"] = _address()
+        # In a link that names no method, k or lam belongs to the first method that has it.
+        for method in METHODS.values():
+            short = links.short_name(method) | short
+        named = {short[name]: texts for name, texts in address.items() if name in short}
+        st.session_state["settings"] = {n: t for n, t in address.items() if n not in short} | named
+        st.session_state["address"] = address
+    return {setting: name for name, setting in short.items()}
 
 
-def write_address() -> None:
-    run = current.get()
-    address = {run.aliases.get(name, name): v for name, v in (run.in_use | chosen()).items()}
+def write_address(own: ShortNames) -> None:
+    link = current.get().in_use | chosen()
+    short = {setting: name for name, setting in _short_names(link, own).items()}
+    address = {short.get(name, name): texts for name, texts in link.items()}
     if address != _address():
         st.query_params.from_dict(address)
     st.session_state["address"] = address
     st.session_state.pop("settings_changed", None)
 
 
-def _address() -> Values:
+def _short_names(link: Link, own: ShortNames) -> dict[str, str]:
+    return links.short_name(METHODS.get(text(links.METHOD, link))) | own(link)
+
+
+def _address() -> Link:
     return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
-def _as_text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+def _name(setting: Named) -> str:
+    return setting if isinstance(setting, str) else setting.name

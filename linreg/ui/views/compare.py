@@ -12,31 +12,32 @@ from linreg.support.wording import counted
 from linreg.ui.controls import live
 from linreg.ui.controls.cells import MOST_ROWS
 from linreg.ui.controls.downloads import csv_button, number_table
-from linreg.ui.controls.models import OPTION_SETTINGS
-from linreg.ui.controls.sidebar import Workspace
+from linreg.ui.controls.models import (
+    choose_prominent,
+)
 from linreg.ui.hosting.cache import Cache
 from linreg.ui.hosting.run import plain
 from linreg.ui.state import settings
+from linreg.ui.state.workspace import Workspace
 from linreg.ui.views.page import PAGES
 from linreg.ui.views.takeaway import show_code
-from linreg.workflow import script, survey
+from linreg.workflow import links, script
 from linreg.workflow.comparison import BASELINE, Comparison
-from linreg.workflow.problem import prepare
-
-_TEST_SHARE = 0.2
+from linreg.workflow.curves import trace_curves
 
 
 def with_test_rows(workspace: Workspace) -> Workspace:
     """The visitor's split, or a random one if they have none."""
-    if "test" in workspace.recipe:
+    analysis = workspace.analysis
+    if analysis.split.kind != "none":
         return workspace
-    folding, frame = dict(workspace.folding), workspace.source.frame
-    recipe: dict[str, Any] = workspace.recipe | {"test": _TEST_SHARE, "seed": folding["seed"]}
-    cache = workspace.cache("own split")
-    problem = cache.get(lambda: prepare(frame, **recipe), "Preparing the rows")
-    if isinstance(folding["folds"], int):
-        folding["folds"] = min(folding["folds"], len(problem.y_train))
-    return replace(workspace, recipe=recipe, problem=problem, folding=folding, cache=cache)
+    split = replace(analysis.split, kind="random")
+    return Workspace.of(workspace.data, replace(analysis, split=split))
+
+
+def choose_options() -> dict[str, Any]:
+    """The methods are compared at their defaults, but for these."""
+    return {o.keyword: o.meaning(choose_prominent(o)) for o in links.options(prominent=True)}
 
 
 def verdict(comparison: Comparison, own_split: bool) -> None:
@@ -44,7 +45,7 @@ def verdict(comparison: Comparison, own_split: bool) -> None:
     st.markdown(f"**{plain(comparison.verdict)}**")
     split = f"{counted(len(problem.y_test), 'test row')}"
     if own_split:
-        split += f", a random {_TEST_SHARE:.0%} set aside here since the sidebar has none"
+        split += f", a random {links.PERCENT.default}% set aside here since the sidebar has none"
     words = [f"Tuned and fitted on {counted(len(problem.y_train), 'row')}; scored on {split}."]
     scored = comparison.entries[0].validation.scored_rows
     if (sample := len(comparison.actual)) < len(problem.y_test):
@@ -73,7 +74,7 @@ def fits(comparison: Comparison, feature: str | None, cache: Cache) -> None:
         charts = [chart] if (chart := coefficient_chart(comparison)) else []
         if feature:
             curves = {
-                entry.label: survey.curves(entry.model, np.array([entry.value]), feature)
+                entry.label: trace_curves(entry.model, np.array([entry.value]), feature)
                 for entry in comparison.entries[:-1]
             }
             charts.insert(0, fits_chart(comparison, feature, curves))
@@ -89,7 +90,8 @@ def fits(comparison: Comparison, feature: str | None, cache: Cache) -> None:
 
 def take_away(comparison: Comparison, workspace: Workspace, options: dict[str, Any]) -> None:
     call = script.call("comparison", "linreg.compare", "data", **workspace.folding, **options)
-    show_code(workspace, [call, "print(comparison)", "print(comparison.coefficients())"])
+    body = [call, "print(comparison)", "print(comparison.coefficients())"]
+    show_code(workspace.data, workspace.analysis, body)
     with st.container(horizontal=True, vertical_alignment="center"):
         csv_button(
             "Scores", "comparison", lambda: comparison.table().join(comparison.gaps()).reset_index()
@@ -100,8 +102,8 @@ def take_away(comparison: Comparison, workspace: Workspace, options: dict[str, A
         )
         best, onward = comparison.best, ":material/arrow_forward:"
         if best.label != BASELINE and st.button(f"Predict with {best.label}", icon=onward):
-            settings.forget(*OPTION_SETTINGS)  # the methods were compared at their defaults
-            settings.put("method", name := best.model.method.name)
+            settings.forget(*(option.setting for option in links.options(prominent=False)))
+            settings.put(links.METHOD, best.model.method.name)
             if best.model.method.parameter:
-                settings.put(f"{name}_value", float(f"{best.value:.4g}"))
+                settings.put(links.value_name(best.model.method), float(f"{best.value:.4g}"))
             st.switch_page(PAGES["Predict"])

@@ -8,16 +8,19 @@ import streamlit as st
 from linreg.figures.charts.overview import correlation_chart, histogram_chart
 from linreg.figures.engine.palette import nth_color
 from linreg.figures.engine.text import shorten
+from linreg.support.settings import Number, Several
 from linreg.support.wording import counted, listing, quoted
 from linreg.tables import summarize
-from linreg.ui.controls import live, widgets
-from linreg.ui.controls import source as sources
+from linreg.ui.controls import live
 from linreg.ui.controls.cells import MOST_COLUMNS, MOST_ROWS, show_cells
 from linreg.ui.controls.downloads import csv_button
 from linreg.ui.controls.reading import reading_controls, show_notes
-from linreg.ui.controls.sidebar import Workspace
-from linreg.ui.controls.source import Source
+from linreg.ui.controls.source import uploader
+from linreg.ui.controls.widgets import control
 from linreg.ui.hosting.run import plain
+from linreg.ui.state import files
+from linreg.ui.state.files import Loaded
+from linreg.ui.state.workspace import Workspace
 from linreg.ui.views.takeaway import show_code
 from linreg.workflow import overview, script
 
@@ -30,75 +33,74 @@ _PASTED = "pasted.txt"
 def paste_box() -> None:
     def take() -> None:
         if (text := st.session_state["pasted"]).strip():
-            sources.offer(_PASTED, text.encode(errors="replace"))
+            files.offer(_PASTED, text.encode(errors="replace"))
 
     with st.popover("Paste or upload", icon=":material/content_paste:"):
         with st.form("paste", border=False, width=420):
             label = "Cells copied from a spreadsheet, with their names"
             st.text_area(label, key="pasted", height=180)
             st.form_submit_button("Use these cells", on_click=take, type="primary")
-        sources.uploader("data")  # on a phone the sidebar's is out of sight
+        uploader("data")  # on a phone the sidebar's is out of sight
 
 
 def retry_refused() -> None:
     """Options for a file that could not be read. The data loaded before stays meanwhile."""
-    if not (refused := sources.refused()):
+    if not (refused := files.refused()):
         return
     with st.container(border=True):
         st.warning(plain(refused.message), icon=":material/info:")
         if refused.file.data:
-            retry = partial(sources.reread, refused.file)
+            retry = partial(files.reread, refused.file)
             reading_controls("refused", refused.file, None, refused.options, retry)
-        st.button("Keep the data as it is", on_click=sources.drop_refused)
+        st.button("Keep the data as it is", on_click=files.drop_refused)
 
 
-def how_it_was_read(source: Source) -> None:
-    if not (source.file and source.table):
+def how_it_was_read(loaded: Loaded) -> None:
+    if not (loaded.file and loaded.table):
         return
-    refused = sources.refused()
-    if not (refused and refused.file == source.file):
-        again = partial(sources.reread, source.file)
-        reading_controls("loaded", source.file, source.table, source.reading, again)
-    show_notes(source.table)
-    if suspect := source.cache("code").get(lambda: overview.suspected_code(source.frame)):
+    refused = files.refused()
+    if not (refused and refused.file == loaded.file):
+        again = partial(files.reread, loaded.file)
+        reading_controls(
+            "loaded", loaded.file, loaded.table, loaded.source.reading.keywords(), again
+        )
+    show_notes(loaded.table)
+    if suspect := loaded.cache("code").get(lambda: overview.suspected_code(loaded.frame)):
         code, names = suspect
-        options = source.reading | {"missing": [*source.reading.get("missing", ()), code]}
+        options = loaded.source.reading.keywords() | {
+            "missing": [*loaded.source.reading.keywords().get("missing", ()), code]
+        }
         with st.container(horizontal=True, vertical_alignment="center"):
             doubt = f"{code} lies far from every other value in {listing(names)}."
             st.warning(plain(f"{doubt} Is it a code for missing?"), icon=":material/info:")
-            st.button(
-                f"Read {code} as missing", on_click=sources.reread, args=(source.file, options)
-            )
+            st.button(f"Read {code} as missing", on_click=files.reread, args=(loaded.file, options))
 
 
-def choose_window(source: Source) -> tuple[int, list[str]]:
+def choose_window(loaded: Loaded) -> tuple[int, list[str]]:
     """The first row of the preview, and the columns in view. Meant for a horizontal container."""
-    (rows, columns), first_row, first_column = source.frame.shape, 1, 1
-    name = shorten(source.name, 80)
+    (rows, columns), first_row, first_column = loaded.frame.shape, 1, 1
+    name = shorten(loaded.source.name, 80)
     st.markdown(f"**{plain(name)}**: {counted(rows, 'row')}, {counted(columns, 'column')}")
     if rows > _PREVIEW_ROWS:
-        first_row = widgets.integer(
-            "from_row", "Preview from row", 1, 1, rows, step=_PREVIEW_ROWS, width=150
-        )
+        start = Number("from_row", "Preview from row", 1, 1, rows, _PREVIEW_ROWS)
+        first_row = control(start, width=150)
     if columns > MOST_COLUMNS:
         label = f"{MOST_COLUMNS} columns from"
-        first_column = widgets.integer(
-            "from_column", label, 1, 1, columns, step=MOST_COLUMNS, width=150
-        )
-    return first_row, list(source.frame.columns[first_column - 1 :][:MOST_COLUMNS])
+        first_column = control(Number("from_column", label, 1, 1, columns, MOST_COLUMNS), width=150)
+    return first_row, list(loaded.frame.columns[first_column - 1 :][:MOST_COLUMNS])
 
 
-def preview(source: Source, first_row: int, names: list[str]) -> None:
-    rows = source.frame.iloc[first_row - 1 :].head(_PREVIEW_ROWS)[names]
+def preview(loaded: Loaded, first_row: int, names: list[str]) -> None:
+    rows = loaded.frame.iloc[first_row - 1 :].head(_PREVIEW_ROWS)[names]
     show_cells(rows.set_axis(rows.index + 1), rows_in_view=5)
-    if source.table and len(strays := source.table.stray_cells):
+    if loaded.table and len(strays := loaded.table.stray_cells):
         with st.expander(f"{counted(len(strays), 'stray cell')}, read as missing"):
             show_cells(strays.set_index("row"))
             csv_button("Stray cells", "stray-cells", lambda: strays)
 
 
 def incomplete_rows(workspace: Workspace) -> None:
-    frame, problem = workspace.source.frame, workspace.problem
+    frame, problem = workspace.data.frame, workspace.problem
     rows, used = problem.incomplete_rows, [*problem.features, problem.original_target]
     if not len(rows):
         st.caption("No row is left out: the columns in use have no missing values.")
@@ -129,20 +131,19 @@ def incomplete_rows(workspace: Workspace) -> None:
         )
 
 
-def histograms(source: Source, roles: dict[str, str]) -> None:
-    frame = source.frame
+def histograms(loaded: Loaded, roles: dict[str, str]) -> None:
+    frame = loaded.frame
     order = {"target": 0, "number": 1, "category": 1, "ignored": 2}
     first = set(sorted(roles, key=lambda name: order[roles[name]])[:_HISTOGRAMS_AT_FIRST])
     default = [name for name in frame.columns if name in first]
-    names = widgets.multiselect(
-        "histograms", "Columns to draw", list(frame.columns), default, select_all=False
-    )
+    drawn = Several("histograms", "Columns to draw", default, list(frame.columns))
+    names = control(drawn, select_all=False)
     if len(names) > _MOST_HISTOGRAMS:
         st.caption(f"The first {_MOST_HISTOGRAMS} of them are drawn.")
     if names := names[:_MOST_HISTOGRAMS]:
         live.charts(
             "histograms",
-            source.cache(*names),
+            loaded.cache(*names),
             lambda: [
                 histogram_chart(
                     n, overview.histogram(frame[n]), nth_color(frame.columns.get_loc(n))
@@ -156,7 +157,7 @@ def histograms(source: Source, roles: dict[str, str]) -> None:
 
 def heat_map(workspace: Workspace) -> list[str]:
     """Draw the correlations of the number columns in use, and return the names drawn."""
-    frame, problem = workspace.source.frame, workspace.problem
+    frame, problem = workspace.data.frame, workspace.problem
     target, numbers = problem.original_target, list(problem.X_train.select_dtypes("number"))
     if not numbers:
         st.caption("No feature is a number, so there is nothing to correlate.")
@@ -169,14 +170,14 @@ def heat_map(workspace: Workspace) -> list[str]:
         st.caption(f"The {len(names) - 1} of {len(numbers):,} features closest to the target.")
     live.charts(
         "correlations",
-        workspace.source.cache(*names),
+        workspace.data.cache(*names),
         lambda: [correlation_chart(overview.correlations(frame[names]))],
     )
     return names
 
 
 def take_away(workspace: Workspace, correlated: list[str]) -> None:
-    frame = workspace.source.frame
+    frame = workspace.data.frame
     body = [
         "print(linreg.summarize(frame).to_string())",
         'print("Left out for missing values:", data.incomplete_rows)',
@@ -184,7 +185,7 @@ def take_away(workspace: Workspace, correlated: list[str]) -> None:
     if correlated:
         body.append(script.call("r", "linreg.correlations", f"frame[{correlated!r}]"))
         body.append("print(r.to_string())")
-    show_code(workspace, body)
+    show_code(workspace.data, workspace.analysis, body)
     with st.container(horizontal=True):
         csv_button("The table as read", "table", lambda: frame)
         csv_button("Column summaries", "columns", lambda: summarize(frame).reset_index())

@@ -6,47 +6,73 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from linreg.design.matrix import MAX_DEGREE
+from linreg.design.terms import MAX_DEGREE
 from linreg.figures.charts.views import Frames
-from linreg.figures.engine.scene import Scene, stops
+from linreg.figures.engine.scene import Scene
 from linreg.figures.teaching import resampling, sparsity, tradeoff
+from linreg.methods.registry import METHODS
 from linreg.support.arrays import Floats
+from linreg.support.settings import Link, Number, OneOf
 from linreg.teaching import simulation, sparse_truth
 from linreg.teaching.bootstrap import Fan, affordable, bootstrap_fan
 from linreg.teaching.simulation import Decomposition, Experiment, bias_variance
 from linreg.teaching.sparse_truth import SparseExperiment
-from linreg.ui.controls import live, models, widgets
-from linreg.ui.controls.models import choose_feature, choose_method, choose_method_for, choose_model
+from linreg.ui.controls import live
+from linreg.ui.controls.models import (
+    choose_feature,
+    choose_method,
+    choose_method_for,
+    choose_model,
+)
 from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.controls.widgets import control, toolbar
 from linreg.ui.hosting import cache
+from linreg.ui.hosting.run import Waiting
 from linreg.ui.state import settings
-from linreg.ui.views.page import Waiting
+from linreg.ui.views.sweep import show_sweep
+from linreg.workflow import links
+from linreg.workflow.ranges import stops
 
-SCENES = {"curve": "A known curve", "sparse": "Many features", "data": "Your data"}
-_TRUTHS = {"peak": "A peak", "ex0": "ex0's formula", "line": "A line", "step": "A step"}
+SCENE = OneOf(
+    "scene",
+    "Scene",
+    "curve",
+    {"curve": "A known curve", "sparse": "Many features", "data": "Your data"},
+)
+_TRUTH = OneOf(
+    "truth",
+    "True curve",
+    Experiment.truth,
+    {"peak": "A peak", "ex0": "ex0's formula", "line": "A line", "step": "A step"},
+)
+_DEGREE = Number(
+    "terms",
+    "Polynomial degree",
+    Experiment.degree,
+    1,
+    MAX_DEGREE,
+    help="Ridge and LASSO shrink the coefficients of a polynomial of this degree.",
+)
+_SEED = Number("sample_seed", "Seed of the samples", 0, 0, 10**6)
 _EX0_NOISE = 0.06  # its wave is a tenth as tall as the other curves
-_LAST_SEED = 10**6
 
 
-def known_curve(toolbar: DeltaGenerator) -> None:
-    with toolbar:
+def short_names(link: Link) -> dict[str, str]:
+    method = METHODS.get(settings.text(links.METHOD, link))
+    if settings.text(SCENE, link) == "data" or not (method and method.parameter):
+        return {}
+    return {method.parameter.name: tradeoff.setting(method.name)}
+
+
+def known_curve(bar: DeltaGenerator) -> None:
+    with bar:
         method, seed = choose_method("ols"), _seed()
     with st.sidebar:
-        truth = widgets.select(
-            "truth", "True curve", _TRUTHS, Experiment.truth, then=lambda: settings.forget("noise")
-        )
-        settings.show_in_address("truth", truth)
+        truth = control(_TRUTH, then=lambda: settings.forget("noise"), linked=True)
         noise = _noise("noise", _EX0_NOISE if truth == "ex0" else Experiment.noise)
-        n, degree = _rows("n", Experiment.n), Experiment.degree
-        if method.linear and method.parameter:
-            about = "Ridge and LASSO shrink the coefficients of a polynomial of this degree."
-            degree = widgets.integer(
-                "terms", "Polynomial degree", degree, 1, MAX_DEGREE, help=about
-            )
-            settings.show_in_address("terms", degree)
+        n, penalized = _rows("n", Experiment.n), method.linear and method.parameter
+        degree = control(_DEGREE, linked=True) if penalized else Experiment.degree
         experiment = Experiment(truth, noise, n, degree, seed)
-    if method.parameter:
-        settings.alias(tradeoff.setting(method.name), method.parameter.name)
     results = cache.shared("curve", method.name, experiment)
 
     def decompose(values: Floats) -> Decomposition:
@@ -71,18 +97,15 @@ def known_curve(toolbar: DeltaGenerator) -> None:
     )
 
 
-def many_features(toolbar: DeltaGenerator) -> None:
+def many_features(bar: DeltaGenerator) -> None:
     usual = SparseExperiment()
-    with toolbar:
+    with bar:
         seed = _seed()
     with st.sidebar:
         widest = sparse_truth.FEWEST_FEATURES, sparse_truth.MOST_FEATURES
-        p = widgets.integer("p", "Features, p", usual.p, *widest, step=5)
-        n = _rows("sparse_n", usual.n)
-        label = "Correlation of neighbouring features"
-        correlation = widgets.number("rho", label, usual.correlation, 0, 0.99, step=0.1)
-        settings.show_in_address("p", p)
-        settings.show_in_address("rho", correlation)
+        p = control(Number("p", "Features, p", usual.p, *widest, 5), linked=True)
+        n, label = _rows("sparse_n", usual.n), "Correlation of neighbouring features"
+        correlation = control(Number("rho", label, usual.correlation, 0.0, 0.99, 0.1), linked=True)
         experiment = SparseExperiment(n, p, correlation, _noise("sparse_noise", usual.noise), seed)
     live.show("sparse", cache.shared("sparse", experiment), lambda: sparsity.scene(experiment))
     _explain(
@@ -95,32 +118,32 @@ def many_features(toolbar: DeltaGenerator) -> None:
     )
 
 
-def own_data(toolbar: DeltaGenerator) -> None:
+def own_data(bar: DeltaGenerator) -> None:
     workspace = choose_data()
-    with toolbar:
+    with bar:
         method, feature = choose_method_for(workspace), choose_feature(workspace)
     if feature is None:
         raise Waiting("The fan is drawn along a number. Add a feature that holds varying numbers.")
     picture = st.container()
-    with models.toolbar():
-        choice, seed = choose_model(workspace, method), _seed()
-    model = choice.cache("affordable").get(lambda: affordable(choice.model))
+    with toolbar():
+        results, seed = choose_model(workspace, method), _seed()
+    model = results.cache("affordable").get(lambda: affordable(results.model))
     if (total := len(workspace.problem.y_train)) > len(model.problem.y_train):
         sampled = replace(workspace, problem=model.problem, cache=workspace.cache("sample"))
-        choice = replace(choice, workspace=sampled, model=model)
+        results = replace(results, workspace=sampled)
 
     def fan(values: Floats) -> Fan:
-        return choice.cache("fan", feature, seed, values.tobytes()).get(
-            lambda: bootstrap_fan(choice.model, values, feature, seed), "Refitting to resamples"
+        return results.cache("fan", feature, seed, values.tobytes()).get(
+            lambda: bootstrap_fan(results.model, values, feature, seed), "Refitting to resamples"
         )
 
     def build(whole: Frames, at: Frames) -> Scene:
-        results = ((frames.survey, fan(frames.survey.values)) for frames in (whole, at))
-        return resampling.scene(choice.model, total, *results)
+        pairs = ((frames.summary, fan(frames.summary.values)) for frames in (whole, at))
+        return resampling.scene(results.model, total, *pairs)
 
     with picture:
-        fan(choice.values)
-        choice.show("bootstrap", None, build, feature, seed)
+        fan(results.values)
+        show_sweep(results, "bootstrap", None, build, feature, seed)
     _explain(
         r"\text{spread}^2 = \frac{1}{B - 1} \sum_{b=1}^{B} \left(\hat f_b - \bar f\right)^2",
         "With real data the truth is unknown, and there is only one training set. The bootstrap "
@@ -130,38 +153,22 @@ def own_data(toolbar: DeltaGenerator) -> None:
 
 
 def _noise(name: str, default: float) -> float:
-    noise = widgets.number(
-        name, "Noise, as a standard deviation", default, 0.01, 5, step=default / 5
-    )
-    settings.show_in_address(name, noise)
-    return noise
+    label = "Noise, as a standard deviation"
+    return control(Number(name, label, default, 0.01, 5.0, default / 5), linked=True)
 
 
 def _rows(name: str, default: int) -> int:
     limits = simulation.FEWEST_ROWS, simulation.MOST_ROWS
-    n = widgets.integer(name, "Rows in a training set, n", default, *limits, step=10)
-    settings.show_in_address(name, n)
-    return n
+    return control(Number(name, "Rows in a training set, n", default, *limits, 10), linked=True)
 
 
 def _seed() -> int:
     """The button and the seed. Meant for a horizontal container."""
-    seed = settings.integer("sample_seed", 0, 0, _LAST_SEED)
-    settings.show_in_address("sample_seed", seed)
-    st.button(
-        "Draw new samples", on_click=settings.put, args=("sample_seed", (seed + 1) % _LAST_SEED)
-    )
+    following = (settings.get(_SEED) + 1) % _SEED.high
+    st.button("Draw new samples", on_click=settings.put, args=(_SEED, following))
     with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
         st.caption("Seed", width="content")
-        return widgets.integer(
-            "sample_seed",
-            "Seed of the samples",
-            0,
-            0,
-            _LAST_SEED,
-            label_visibility="collapsed",
-            width=80,
-        )
+        return control(_SEED, labelled=False, linked=True, width=80)
 
 
 def _explain(formula: str, words: str) -> None:

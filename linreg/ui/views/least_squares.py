@@ -1,71 +1,64 @@
 """The parts of the Least squares page."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from linreg.figures.charts import summary
+from linreg.figures.charts import readouts
 from linreg.figures.charts.diagnostics import band_chart, diagnostic_charts, most_influential
 from linreg.figures.engine.scene import Scene
 from linreg.figures.engine.text import number
 from linreg.methods.ols import LeastSquaresFit
-from linreg.ui.controls import live, widgets
+from linreg.ui.controls import live
 from linreg.ui.controls.downloads import number_table
-from linreg.ui.controls.models import Choice
-from linreg.ui.controls.sidebar import row_numbers
+from linreg.ui.controls.sidebar import without_setting
+from linreg.ui.controls.widgets import control
 from linreg.ui.state import settings
-from linreg.workflow.model import Model
+from linreg.ui.state.workspace import Results
 from linreg.workflow.problem import prepare
-
-_LEVELS = {level: f"{level}% intervals" for level in ("90", "95", "99")}
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Inference:
     level: float
     fit: LeastSquaresFit
-    before: LeastSquaresFit | None  # with the rows that the visitor left out
+    before: Any  # with the rows that the visitor left out
     terms: pd.DataFrame
     influential: dict[int, float]  # row number -> Cook's distance
 
 
-def choose_level() -> float:
-    percent = widgets.select(
-        "level", "Confidence level", _LEVELS, "95", label_visibility="collapsed", width=160
-    )
-    return int(percent) / 100
+def infer(results: Results, level: float) -> Inference:
+    workspace, model = results.workspace, results.model
 
-
-def analyse(choice: Choice, level: float) -> Analysis:
-    workspace, model = choice.workspace, choice.model
-
-    def compute() -> Analysis:
-        fit, before = _fit(model), None
-        if "without" in workspace.recipe:
-            recipe = {name: value for name, value in workspace.recipe.items() if name != "without"}
-            whole = prepare(workspace.source.frame, **recipe)
-            before = _fit(replace(model, problem=replace(whole, powers=model.problem.powers)))
+    def compute() -> Inference:
+        fit, before, recipe = model.fit(0.0), None, workspace.analysis.recipe
+        assert isinstance(fit, LeastSquaresFit)
+        if recipe.pop("without", None):
+            before = replace(model, problem=prepare(workspace.data.frame, **recipe)).fit_like(fit)
         rows, distances = model.problem.y_train.index, fit.cooks_distance
         influential = {int(rows[i]): distances[i] for i in most_influential(fit, 3)}
-        return Analysis(level, fit, before, fit.term_table(level), influential)
+        return Inference(level, fit, before, fit.term_table(level), influential)
 
-    return choice.cache("analysis", level).get(compute)
+    return results.cache("inference", level).get(compute)
 
 
-def charts(choice: Choice, analysis: Analysis, feature: str | None) -> None:
-    model, fit, survey = choice.model, analysis.fit, choice.survey()
+def charts(results: Results, inference: Inference, feature: str | None) -> None:
+    model, fit, summary = results.model, inference.fit, results.summary()
 
     def build() -> Scene:
-        line = [band_chart(model, fit, feature, analysis.level, analysis.before)] if feature else []
-        readouts, lines = summary.readouts(survey), summary.lines(model, survey)
-        return Scene([*line, *diagnostic_charts(model, fit)], readouts=readouts, lines=lines)
+        line = (
+            [band_chart(model, fit, feature, inference.level, inference.before)] if feature else []
+        )
+        scores, lines = readouts.scores(summary), readouts.lines(model, summary)
+        return Scene([*line, *diagnostic_charts(model, fit)], readouts=scores, lines=lines)
 
-    live.show("least_squares", choice.cache(feature, analysis.level), build)
+    live.show("least_squares", results.cache(feature, inference.level), build)
 
 
-def tables(analysis: Analysis) -> None:
-    level = f"{analysis.level:.0%}"
+def tables(inference: Inference) -> None:
+    level = f"{inference.level:.0%}"
     names = {
         "stderr": "standard error",
         "low": f"{level} from",
@@ -74,41 +67,27 @@ def tables(analysis: Analysis) -> None:
     }
     terms, model = st.columns([8, 3])
     with terms:
-        number_table(analysis.terms.rename(columns=names), 7, {"t": 4, "p": 4, "VIF": 3})
+        number_table(inference.terms.rename(columns=names), 7, {"t": 4, "p": 4, "VIF": 3})
         st.caption(
             "A coefficient is the change in the target for one unit of its term, the others held "
             "still. A VIF above about 10 means that other terms carry much the same information."
         )
     with model:
-        number_table(analysis.fit.model_table().to_frame(), 9)
+        number_table(inference.fit.model_table().to_frame(), 9)
 
 
-def leave_rows_out(choice: Choice, analysis: Analysis) -> None:
-    n, already = len(choice.workspace.source.frame), settings.read("without", "", str)
+def leave_rows_out(results: Results, inference: Inference) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = "Rows to leave out, on every page"
-        widgets.text(
-            "without",
-            label,
-            "",
-            lambda text: row_numbers(text, n),
-            placeholder="3, 10-12",
-            width=260,
-        )
-        for row, distance in analysis.influential.items():
+        setting = without_setting(results.workspace.data)
+        already = control(setting, placeholder="3, 10-12", width=260)
+        for row, distance in inference.influential.items():
             st.button(
                 f"Leave out row {row} (Cook's distance {number(distance, 3)})",
                 on_click=settings.put,
-                args=("without", f"{already}, {row}".lstrip(", ")),
+                args=(setting, f"{already}, {row}".lstrip(", ")),
             )
-    if analysis.before:
-        sides = {"with those rows": analysis.before, "without them": analysis.fit}
+    if inference.before:
+        sides = {"with those rows": inference.before, "without them": inference.fit}
         table = pd.DataFrame({name: fit.term_table()["estimate"] for name, fit in sides.items()})
         table.loc["(R²)"] = [fit.r2 for fit in sides.values()]
         number_table(table.assign(change=table["without them"] - table["with those rows"]), 6)
-
-
-def _fit(model: Model) -> LeastSquaresFit:
-    fit = model.fit(0.0)
-    assert isinstance(fit, LeastSquaresFit)
-    return fit

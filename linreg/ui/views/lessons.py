@@ -1,7 +1,7 @@
 """The lessons of the Foundations page: each one's words, formula and picture."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
@@ -17,7 +17,9 @@ from linreg.figures.teaching import (
     outlier,
     zeros,
 )
-from linreg.ui.controls import live, widgets
+from linreg.support.settings import Link, OneOf
+from linreg.ui.controls import live
+from linreg.ui.controls.widgets import control
 from linreg.ui.hosting import cache
 from linreg.ui.state import settings
 
@@ -30,22 +32,15 @@ class Lesson:
     words: str  # Markdown
     task: str
     draw: Callable[[], object]
+    short_names: dict[str, str] = field(default_factory=dict)  # of its sliders, in a link
 
 
 def _show(name: str, build: Callable[..., Scene], *, typed: bool = False) -> None:
     live.show(name, cache.shared("lesson"), build, build if typed else None)
 
 
-def _flattery() -> None:
-    settings.alias(flattery.SETTING, "k")
-    _show("held-out", flattery.scene, typed=True)
-
-
 def _collinearity() -> None:
-    settings.alias(collinearity.SETTING, "lam")
-    cure = widgets.segments(
-        "cure", "Cure", collinearity.CURES, "none", label_visibility="collapsed"
-    )
+    cure = control(OneOf("cure", "Cure", "none", collinearity.CURES), buttons=True)
     _show(f"singular-{cure}", partial(collinearity.scene, cure), typed=True)
 
 
@@ -120,7 +115,8 @@ LESSONS = {
         "$x$. With a small $k$ it chases each of them, noise and all.\n\nThe fair test is "
         r"$\hat y_{-i}$: a row's prediction from all the **other** rows.",
         "Slide left until the correlation is at its best. Would you trust that curve?",
-        _flattery,
+        partial(_show, "held-out", flattery.scene, typed=True),
+        {"k": flattery.SETTING},
     ),
     "5": Lesson(
         "5 Singular",
@@ -131,6 +127,7 @@ LESSONS = {
         "\n\nLeast squares ($\\lambda = 0$) divides by it. **Ridge** adds λ to it first.",
         "Slide to 1 and watch the dots fly apart. Then try each cure.",
         _collinearity,
+        {"lam": collinearity.SETTING},
     ),
     "6": Lesson(
         "6 Zeros",
@@ -143,6 +140,12 @@ LESSONS = {
         partial(_show, "zeros", zeros.scene),
     ),
 }
+LESSON = OneOf("lesson", "Lesson", "1", {name: lesson.tab for name, lesson in LESSONS.items()})
+
+
+def short_names(link: Link) -> dict[str, str]:
+    lesson = LESSONS.get(settings.text(LESSON, link))
+    return lesson.short_names if lesson else {}
 
 
 def explain(lesson: Lesson) -> None:
@@ -162,7 +165,7 @@ def turn_page(name: str) -> None:
                     key=f"lesson_{label}",
                     type="primary" if step > 0 else "secondary",
                     on_click=settings.put,
-                    args=("lesson", names[place]),
+                    args=(LESSON, names[place]),
                 )
         if name == names[-1]:
             onward = "Next: bias and variance"

@@ -5,35 +5,37 @@ import re
 import numpy as np
 
 from linreg.figures.charts.local import neighbourhood_scene, side_by_side
-from linreg.figures.engine.scene import Scene, stops
-from linreg.ui.controls import live, widgets
-from linreg.ui.controls.models import Choice
-from linreg.ui.state import settings
-from linreg.workflow import survey
+from linreg.figures.engine.scene import Scene
+from linreg.support.settings import Typed, parse_number
+from linreg.ui.controls import live
+from linreg.ui.controls.widgets import control
+from linreg.ui.state.workspace import Results
+from linreg.workflow.curves import neighbourhoods
+from linreg.workflow.ranges import stops
 
 _CLASSIC = "0.5, 0.1, 0.02"
 _MOST_SIDE_BY_SIDE = 6
 
 
-def neighbourhood(choice: Choice, feature: str, k: float) -> None:
+def neighbourhood(results: Results, feature: str, k: float) -> None:
     def build() -> Scene:
-        near = survey.neighbourhoods(choice.model, k, feature)
-        return neighbourhood_scene(choice.model, k, choice.curves(feature, np.array([k])), near)
+        near = neighbourhoods(results.model, k, feature)
+        return neighbourhood_scene(results.model, k, results.curves(feature, np.array([k])), near)
 
-    live.show("neighbourhood", choice.cache(feature, k), build)
+    live.show("neighbourhood", results.cache(feature, k), build)
 
 
-def bandwidths_side_by_side(choice: Choice, feature: str) -> None:
+def bandwidths_side_by_side(results: Results, feature: str) -> None:
     default = _CLASSIC
-    if not choice.workspace.source.name.startswith("ex0"):
-        best = choice.survey().validation.best
+    if not results.workspace.data.source.name.startswith("ex0"):
+        best = results.summary().validation.best
         default = ", ".join(f"{k:g}" for k in stops([best * 5, best, best / 3], 2)[::-1])
-    typed = widgets.text("ks", "Values of k, with commas between", default, _parse, width=320)
+    typed = control(Typed("ks", "Values of k, with commas between", default, _parse), width=320)
     ks = np.unique(_parse(typed))
     live.charts(
         "bandwidths",
-        choice.cache(feature, ks.tobytes()),
-        lambda: side_by_side(choice.model, choice.survey(ks), choice.curves(feature, ks)),
+        results.cache(feature, ks.tobytes()),
+        lambda: side_by_side(results.model, results.summary(ks), results.curves(feature, ks)),
         columns=3,
     )
 
@@ -47,4 +49,4 @@ def _parse(text: str) -> list[float]:
     parts = [part for part in re.split(between, text) if part]
     if not 1 <= len(parts) <= _MOST_SIDE_BY_SIDE:
         raise ValueError(f"is not a list of 1 to {_MOST_SIDE_BY_SIDE} numbers")
-    return [settings.parse_number(part, 1e-100, 1e100) for part in parts]
+    return [parse_number(part, 1e-100, 1e100) for part in parts]

@@ -12,8 +12,9 @@ from linreg.errors import LinregError
 from linreg.figures.engine.payload import web_file
 from linreg.methods.registry import METHODS
 from linreg.ui.hosting import plotly_script, server, turns
-from linreg.ui.hosting.run import Run, current, plain
+from linreg.ui.hosting.run import Run, Waiting, current, plain
 from linreg.ui.state import settings
+from linreg.workflow.links import short_name
 
 PAGES = {
     "Explore": "streamlit_app.py",
@@ -34,37 +35,39 @@ _FRAME_JS = (_WEB / "frame.js").read_text(encoding="utf-8")
 _log = logging.getLogger(__name__)
 
 
-class Waiting(Exception):
-    """The page cannot go on until the visitor acts. The message says how."""
-
-
 @contextmanager
-def page(title: str, summary: str) -> Iterator[None]:
-    with turns.turn(), _frame(title, summary):
+def page(title: str, summary: str, own: settings.ShortNames = lambda link: {}) -> Iterator[None]:
+    with turns.turn(), _frame(title, summary, own):
         yield
 
 
+def of_method(name: str) -> settings.ShortNames:
+    """For a page that always shows this method."""
+    return lambda link: short_name(METHODS[name])
+
+
 @contextmanager
-def _frame(title: str, summary: str) -> Iterator[None]:
+def _frame(title: str, summary: str, own: settings.ShortNames) -> Iterator[None]:
     st.set_page_config(f"{title} · linreg", page_icon=_ICON, layout="wide")
     st.html(_STYLE)
     st.logo(_LOGO, size="medium")
-    settings.read_address()
+    aliases = settings.read_address(own)
     linked, menu = dict(settings.chosen()), st.container(key="menu", horizontal=True)
     links = _link_pages([menu] * len(PAGES))
     with st.container(key="heading", horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         st.caption(summary)
         _copy_link()
-    current.set(Run(title, st.container(key="notices"), st.container(key="status").empty()))
+    current.set(
+        Run(title, st.container(key="notices"), st.container(key="status").empty(), aliases)
+    )
     with section():
         server.attend(title)
         yield
-    _claim_parameter()
     # A link that holds older settings would bring them back.
     if settings.chosen() != linked:
         _link_pages(links)
-    settings.write_address()
+    settings.write_address(own)
 
 
 def _link_pages(places: list[DeltaGenerator]) -> list[DeltaGenerator]:
@@ -72,13 +75,6 @@ def _link_pages(places: list[DeltaGenerator]) -> list[DeltaGenerator]:
         place.page_link(script, label=label, query_params=settings.chosen())
         for place, (label, script) in zip(places, PAGES.items(), strict=True)
     ]
-
-
-def _claim_parameter() -> None:
-    """A link's k or λ that this page has no use for belongs to the link's method."""
-    method = METHODS.get(settings.chosen().get("method", [""])[-1])
-    if method and method.parameter and method.parameter.name in settings.chosen():
-        settings.alias(f"{method.name}_value", method.parameter.name)
 
 
 @contextmanager

@@ -6,39 +6,54 @@ import streamlit as st
 
 from linreg.figures.charts.views import Frames, penalty_scene
 from linreg.figures.engine.scene import Scene
-from linreg.methods.registry import Method
-from linreg.ui.controls import widgets
+from linreg.methods.method import Method
+from linreg.methods.registry import METHODS
+from linreg.support.settings import OneOf
 from linreg.ui.controls.downloads import number_table
-from linreg.ui.controls.models import choose_feature, choose_model, show_objective, toolbar
+from linreg.ui.controls.models import (
+    choose_feature,
+    choose_model,
+)
 from linreg.ui.controls.sidebar import choose_data
+from linreg.ui.controls.widgets import control, toolbar
+from linreg.ui.views.page import of_method, page
+from linreg.ui.views.sweep import show_objective, show_sweep
 from linreg.ui.views.takeaway import takeaway
-from linreg.workflow import survey
+from linreg.workflow.sweep_summary import at_knots
 
-_UNITS = {"standardized": "Standardised units", "original": "Original units"}
+_UNITS = OneOf(
+    "units",
+    "Units",
+    "standardized",
+    {"standardized": "Standardised units", "original": "Original units"},
+)
 
 
-def penalized_view(method: Method) -> None:
+def penalized_page(name: str, summary: str) -> None:
+    with page(METHODS[name].label, summary, of_method(name)):
+        _view(METHODS[name])
+
+
+def _view(method: Method) -> None:
     workspace = choose_data()
     alone = len(workspace.problem.features) == 1
     with toolbar():
-        units = widgets.segments(
-            "units", "Units", _UNITS, "standardized", label_visibility="collapsed"
-        )
-        choice = choose_model(workspace, method)
+        units = control(_UNITS, buttons=True)
+        results = choose_model(workspace, method)
         feature = choose_feature(workspace) if alone else None
         if feature and not workspace.problem.powers:
             st.caption(
                 "One straight line leaves λ little to tame: add polynomial terms in the sidebar."
             )
-    model = choice.model
+    model = results.model
 
     def build(whole: Frames, at: Frames) -> Scene:
-        knots = choice.cache("knots").get(lambda: survey.at_knots(model, choice.values))
+        knots = results.cache("knots").get(lambda: at_knots(model, results.values))
         return penalty_scene(model, whole, at, units == "standardized", knots)
 
-    lam = choice.show(method.name, feature, build, units)
+    lam = show_sweep(results, method.name, feature, build, units)
     show_objective(method)
-    at, index = choice.survey_at(lam)
+    at, index = results.summary_at(lam)
     linear = at.coefficients
     assert linear
     with st.expander(f"Coefficients at λ = {lam:g}"):
@@ -47,4 +62,4 @@ def penalized_view(method: Method) -> None:
             "per SD of the term": [np.nan, *linear.standardized[index]],
         }
         number_table(pd.DataFrame(columns, index=["(intercept)", *linear.terms]), 8)
-    takeaway(choice, lam)
+    takeaway(results, lam)

@@ -9,66 +9,65 @@ import streamlit as st
 from linreg.figures.charts.prediction import interval_chart, prediction_scene
 from linreg.figures.engine.text import number, shorten
 from linreg.support.sampling import sample_rows
+from linreg.support.settings import Flag, OneOf
 from linreg.support.wording import counted
-from linreg.ui.controls import live, widgets
+from linreg.ui.controls import live
 from linreg.ui.controls.cells import show_cells
 from linreg.ui.controls.downloads import csv_button
-from linreg.ui.controls.models import Choice
 from linreg.ui.controls.new_rows import Request, typed_rows, uploaded_rows
+from linreg.ui.controls.widgets import control
 from linreg.ui.hosting.run import plain
+from linreg.ui.state.workspace import Results
+from linreg.ui.views.sweep import show_sweep
 from linreg.ui.views.takeaway import show_code
-from linreg.workflow import script
+from linreg.workflow import budgets, script
 from linreg.workflow.prediction import INTERVALS, predict_rows
 
-_WAYS = {"typed": "Type rows", "file": "Upload rows"}
+_WAY = OneOf("rows", "New rows", "typed", {"typed": "Type rows", "file": "Upload rows"})
+_NOTED = Flag("noted", "Only rows with a note", False)
 _MARKS = {"outside_range": "outside the training range", "unsupported": "with too few rows near"}
 _MOST_DRAWN = 200
-# Where each prediction costs a pass over the training rows, more than this waits for a click.
-_STEPS_AT_ONCE, _FEWEST_AT_ONCE = 10**8, 50
-_MOST_STEPS = 2 * 10**10
 
 
 def choose_way() -> str:
-    way = widgets.segments("rows", "New rows", _WAYS, "typed", label_visibility="collapsed")
+    way = control(_WAY, buttons=True)
     if way == "typed":
         st.caption("Double-click a cell to change it. The last line adds a row.")
     return way
 
 
-def ask_for_rows(choice: Choice, way: str) -> Request:
-    return (typed_rows if way == "typed" else uploaded_rows)(choice.workspace)
+def ask_for_rows(results: Results, way: str) -> Request:
+    return (typed_rows if way == "typed" else uploaded_rows)(results.workspace)
 
 
-def slide(choice: Choice, request: Request, feature: str | None) -> float:
+def slide(results: Results, request: Request, feature: str | None) -> float:
     """Draw the new rows on the fit, and return the slider's value."""
-    model, usable = choice.model, np.flatnonzero(request.rows.usable)
-    drawn = usable[sample_rows(len(usable), min(_MOST_DRAWN, model.most_scored or _MOST_DRAWN))]
+    model, usable = results.model, np.flatnonzero(request.rows.usable)
+    drawn = usable[
+        sample_rows(len(usable), min(_MOST_DRAWN, budgets.rows_scored(model) or _MOST_DRAWN))
+    ]
     scene = partial(prediction_scene, model, request.rows.only(drawn), len(usable))
-    return choice.show("predict", feature, scene, *request.key, secret=True)
+    return show_sweep(results, "predict", feature, scene, *request.key, secret=True)
 
 
-def answer(choice: Choice, request: Request, value: float, level: float) -> pd.DataFrame:
+def answer(results: Results, request: Request, value: float, level: float) -> pd.DataFrame:
     """Show the predictions, and return them."""
-    model, rows = choice.model, request.rows
-    total = count = len(rows.X)
-    job = choice.cache.privately()(*request.key, value, level)
-    if model.quadratic and st.session_state.get("predict_all") != job.key:
-        count = min(total, max(_STEPS_AT_ONCE // model.steps_per_prediction, _FEWEST_AT_ONCE))
+    model, rows = results.model, request.rows
+    total = len(rows.X)
+    at_once, most = budgets.rows_predicted(model, total)
+    job = results.cache.privately()(*request.key, value, level)
+    count = most if st.session_state.get("predict_all") == job.key else at_once
 
     def compute() -> pd.DataFrame:
-        return predict_rows(model.problem, choice.fit(value), rows.only(slice(count)), level)
+        return predict_rows(model.problem, results.fit(value), rows.only(slice(count)), level)
 
     table = job(count).get(compute, "Predicting")
     marks = {name: int(table[name].sum()) for name in _MARKS if name in table}
     noted = table["note"] != ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(plain(_summary(choice, table, marks, level, total)))
-        only_noted = (
-            count > 10 and noted.any() and widgets.toggle("noted", "Only rows with a note", False)
-        )
-        if count < total and total > (
-            most := max(_MOST_STEPS // model.steps_per_prediction, count)
-        ):
+        st.markdown(plain(_summary(results, table, marks, level, total)))
+        only_noted = count > 10 and noted.any() and control(_NOTED)
+        if most < total:
             st.warning(
                 f"From this many training rows and terms, {model.method.label} predicts at most "
                 f"{most:,} rows at a time. Split the file, or choose another method."
@@ -86,10 +85,10 @@ def answer(choice: Choice, request: Request, value: float, level: float) -> pd.D
 
 
 def intervals(
-    choice: Choice, request: Request, table: pd.DataFrame, value: float, level: float
+    results: Results, request: Request, table: pd.DataFrame, value: float, level: float
 ) -> None:
     """Say what the predictions rest on, and draw the intervals of several."""
-    problem, method = choice.model.problem, choice.model.method
+    problem, method = results.model.problem, results.model.method
     words = f"The fit uses {counted(len(problem.y_train), 'training row')}."
     if INTERVALS[0] not in table:
         st.caption(f"{words} {method.label} gives no intervals; least squares and LWLR do.")
@@ -101,21 +100,23 @@ def intervals(
         words += " Intervals allow for noise of constant spread, but not for a wrong shape of fit."
     st.caption(words)
     if len(known) > 1:
-        cache = choice.cache.privately()(*request.key, value, level, len(table))
+        cache = results.cache.privately()(*request.key, value, level, len(table))
         chart = partial(interval_chart, known, problem.original_target, level)
         live.charts("intervals", cache, lambda: [chart()])
 
 
-def code(choice: Choice, request: Request, value: float, level: float) -> None:
+def code(results: Results, request: Request, value: float, level: float) -> None:
     call = script.call("predictions", "linreg.predict_rows", "data", "fit", "new", level=level)
-    body = [*script.fitting(choice.model, value), request.code, call]
-    show_code(choice.workspace, [*body, "print(predictions.to_string(max_rows=60))"])
+    body = [*script.fitting(analysis := results.analysis(value)), request.code, call]
+    show_code(
+        results.workspace.data, analysis, [*body, "print(predictions.to_string(max_rows=60))"]
+    )
 
 
 def _summary(
-    choice: Choice, table: pd.DataFrame, marks: dict[str, int], level: float, total: int
+    results: Results, table: pd.DataFrame, marks: dict[str, int], level: float, total: int
 ) -> str:
-    problem, first = choice.model.problem, table.iloc[0]
+    problem, first = results.model.problem, table.iloc[0]
     target, failed = shorten(problem.original_target, 60), int(table["prediction"].isna().sum())
     if len(table) == 1 and not failed:
         sentence = f"The prediction of {target} is {number(first['prediction'], 5)}"

@@ -8,14 +8,13 @@ from linreg.methods.fit import Fit, LinearFit
 from linreg.methods.ols import LeastSquaresFit
 from linreg.support.sampling import sample_rows
 from linreg.ui.controls.downloads import csv_button, number_table
-from linreg.ui.controls.models import Choice
-from linreg.ui.controls.sidebar import Workspace
-from linreg.workflow import script
+from linreg.ui.state.files import Loaded
+from linreg.ui.state.workspace import Results
+from linreg.workflow import budgets, script
+from linreg.workflow.analysis import Analysis
 from linreg.workflow.model import Model
-from linreg.workflow.survey import Coefficients
+from linreg.workflow.sweep_summary import Coefficients
 
-# A download shows no progress and cannot be cancelled, so quadratic work is capped at seconds.
-_STEPS_IN_A_FILE = 10**9
 _SCORE_NAMES = {
     "n": "rows scored",
     "rss": "RSS",
@@ -26,29 +25,27 @@ _SCORE_NAMES = {
 }
 
 
-def show_code(workspace: Workspace, body: list[str]) -> None:
-    """`body` follows the lines that load the visitor's data as `data`."""
-    source = workspace.source
-    reading = script.reading(source.table, source.reading) if source.table else None
+def show_code(data: Loaded, analysis: Analysis, body: list[str]) -> None:
+    """`body` follows the lines that load the visitor's table as `data`."""
     with st.expander("Show the code"):
-        st.code("\n".join([*script.loading(source.name, reading, workspace.recipe), *body]))
+        st.code("\n".join([*script.loading(analysis, data.table), *body]))
 
 
 def takeaway(
-    choice: Choice, value: float, more_code: tuple[str, ...] = (), level: float = 0.95
+    results: Results, value: float, more_code: tuple[str, ...] = (), level: float = 0.95
 ) -> None:
-    workspace, (model, figures) = choice.workspace, choice.figures_at(value)
+    model, analysis, figures = results.model, results.analysis(value), results.figures_at(value)
     with st.expander("All the figures, to ten digits"):
         number_table(figures.rename(index=_SCORE_NAMES), 10)
-    body = script.fitting(model, value) + script.scoring(model, value, workspace.folding)
-    show_code(workspace, [*body, *more_code])
+    scoring = script.scoring(analysis, model.problem, budgets.rows_scored_at_one_value(model))
+    show_code(results.workspace.data, analysis, [*script.fitting(analysis), *scoring, *more_code])
     with st.container(horizontal=True):
         if model.method.linear:
             csv_button("Coefficients", "coefficients", lambda: _terms(model.fit(value), level))
-        if model.method.parameter and (path := choice.survey().coefficients):
+        if model.method.parameter and (path := results.summary().coefficients):
             csv_button("Coefficient paths", "paths", lambda: _path(path))
         count = len(model.problem.y_train) + len(model.problem.y_test)
-        most = _STEPS_IN_A_FILE // model.steps_per_prediction if model.quadratic else count
+        most = budgets.rows_in_a_file(model, count)
         label = (
             "Results for each row" if count <= most else f"Results for a sample of {most:,} rows"
         )
@@ -76,9 +73,9 @@ def _rows(model: Model, fit: Fit, most: int) -> pd.DataFrame:
     }
     for side, (X, y) in sides.items():
         if side == "training" and count <= most:
-            parts.append(fit.row_table().set_axis(y.index).assign(set=side))
+            parts.append(fit.row_table().assign(set=side))
         elif len(rows := sample_rows(len(y), most * len(y) // count)):
-            actual, fitted = y.iloc[rows], fit.predict(model.inputs(X.iloc[rows]))
+            actual, fitted = y.iloc[rows], fit.predict(X.iloc[rows])
             columns = {"actual": actual, "fitted": fitted, "residual": actual - fitted, "set": side}
             parts.append(pd.DataFrame(columns))
     return pd.concat(parts).sort_index().reset_index()

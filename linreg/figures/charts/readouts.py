@@ -1,4 +1,4 @@
-"""The slider, the numbers and the sentences that go with a survey."""
+"""The slider, the numbers and the sentences that go with a sweep."""
 
 from typing import Any
 
@@ -7,17 +7,13 @@ import numpy as np
 from linreg.figures.engine.palette import AMBER, HELD_OUT, TRAINING
 from linreg.figures.engine.scene import Slider, Text
 from linreg.figures.engine.text import number, numbers, shorten
-from linreg.methods.registry import Method
+from linreg.methods.method import Method
 from linreg.support.arrays import Floats
+from linreg.workflow.links import value_name
 from linreg.workflow.model import Model
-from linreg.workflow.survey import Coefficients, Side, Survey
+from linreg.workflow.sweep_summary import Coefficients, ScoredRows, SweepSummary
 
 _MOST_TERMS_WRITTEN = 20
-_ENDS = {
-    "k": ("narrow: follows every point", "wide: a straight line"),
-    "lam": ("weak: least squares", "strong: predicts the mean"),
-}
-_LIMITS = {"k": (1e-100, 1e100), "lam": (0.0, 1e200)}
 
 
 def parameter_slider(
@@ -25,26 +21,22 @@ def parameter_slider(
 ) -> Slider:
     parameter = method.parameter
     assert parameter
-    kind = "Kernel" if parameter.name == "k" else method.label
-    label = f"{kind} {parameter.label} {parameter.symbol}"
-    ends, limits = _ENDS.get(parameter.name, ("", "")), _LIMITS.get(parameter.name, (0.0, 1e200))
-    return Slider(setting, label, values, start, ends, marks, limits)
+    return Slider(setting, parameter.slider, values, start, parameter.ends, marks, parameter.limits)
 
 
-def sliders(model: Model, whole: Survey) -> list[Slider]:
+def sliders(model: Model, whole: SweepSummary) -> list[Slider]:
     if not model.method.parameter:
         return []
     cv = whole.validation
     marks = {"Best by cross-validation": cv.best, "Simplest within 1 SE": cv.one_se}
-    setting = f"{model.method.name}_value"
-    return [parameter_slider(model.method, setting, whole.values, cv.best, marks)]
+    return [parameter_slider(model.method, value_name(model.method), whole.values, cv.best, marks)]
 
 
-def readouts(at: Survey) -> list[Text]:
+def scores(at: SweepSummary) -> list[Text]:
     train = at.train.scores
     r2 = np.round(train["r2"], 12)  # or predicting the mean would read −2.220e−16
 
-    def readout(side: Side, label: str, values: Any, color: str) -> Text:
+    def readout(side: ScoredRows, label: str, values: Any, color: str) -> Text:
         return Text(label + " (sample)" * (side.scored < side.total), numbers(values), color)
 
     texts = [
@@ -62,7 +54,7 @@ def readouts(at: Survey) -> list[Text]:
     ]
 
 
-def verdicts(model: Model, whole: Survey, at: Survey) -> list[str] | str:
+def verdicts(model: Model, whole: SweepSummary, at: SweepSummary) -> list[str] | str:
     """Whether each position under- or overfits, judged by cross-validation."""
     if not model.method.parameter:
         return ""
@@ -102,7 +94,7 @@ def equation(
     return f"{shorten(target, 40)} ≈ {' '.join(parts).removeprefix('+ ')}"
 
 
-def lines(model: Model, at: Survey) -> list[Text]:
+def lines(model: Model, at: SweepSummary) -> list[Text]:
     """The equation, and word of any terms left out or rows sampled."""
     texts = [Text("Equation", _equations(model, at.values, at.coefficients))]
     if at.coefficients and at.coefficients.notes:
@@ -127,9 +119,4 @@ def _equations(model: Model, values: Floats, linear: Coefficients | None) -> lis
         digits = np.minimum(np.ceil(excess) + 3, 17).astype(int).tolist()
         rows = zip(linear.intercepts, linear.original, digits, strict=True)
         return [equation(target, b, linear.terms, coefs, count) for b, coefs, count in rows]
-    distance = "d" if model.options.get("kernel") == "exponential" else "d²"
-    return [
-        f"{shorten(target, 40)} ≈ b(x) + w(x) · x: a new line at each x, where a row at distance d "
-        f"has weight exp(−{distance} / (2 × {k:g}²))"
-        for k in values
-    ]
+    return [f"{shorten(target, 40)} ≈ {model.method.equation(v, model.options)}" for v in values]

@@ -1,0 +1,245 @@
+"""Where the table comes from: an example, the file that the host named, or a visitor's upload."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from linreg.datasets import load_dataset
+from linreg.errors import LinregError
+from linreg.figures.engine.text import shorten
+from linreg.support.locations import FILE_SETTING
+from linreg.support.settings import Link
+from linreg.tables import Reading, Table, read_table
+from linreg.ui.hosting.cache import Cache, for_hosted_file, private, shared
+from linreg.ui.hosting.run import Waiting, current, notice
+from linreg.ui.state import settings
+from linreg.workflow import links
+from linreg.workflow.analysis import Source
+
+_OF_ROWS = (links.WITHOUT.name, links.TRAIN_ROWS.name, links.TEST_ROWS.name)
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    data: bytes = field(repr=False)
+    digest: str
+
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "File":
+        return cls(name, data, hashlib.sha256(data).hexdigest())
+
+    @property
+    def fingerprint(self) -> str:
+        return links.fingerprint(self.digest)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    source: Source
+    frame: pd.DataFrame
+    cache: Cache  # keyed on the source
+    table: Table | None = None  # None for an example
+    file: File | None = None
+
+
+@dataclass(frozen=True)
+class Refused:
+    """A file that could not be read with these options. It is kept so that others can be tried."""
+
+    file: File
+    options: dict[str, Any]
+    message: str
+
+
+@dataclass(frozen=True)
+class _Use:
+    """How the visitor last had a file, to come back to."""
+
+    name: str
+    layout: tuple[int, list[str]]
+    reading: dict[str, Any]
+    settings: Link
+
+
+def load(dataset: str) -> Loaded:
+    if dataset == "file" and (hosted := hosted_file()):
+        return _read(dataset, hosted, for_hosted_file())
+    if dataset == "upload":
+        if not (file := upload()) or settings.text(links.FILE) not in ("", file.fingerprint):
+            raise Waiting(
+                "This link was made with an uploaded file, and a link carries no data. "
+                "Upload that file in the sidebar to see the same view, or choose a dataset there."
+            )
+        settings.chosen()[links.FILE.name] = [file.fingerprint]
+        return _read(dataset, file, private())
+    try:
+        return _example(dataset)
+    except LinregError as refusal:
+        notice(f"{refusal} Showing ex0.")
+        settings.put(links.DATASET, "ex0")
+        return _example("ex0")
+
+
+def upload() -> File | None:
+    file: File | None = st.session_state.get("upload")
+    return file
+
+
+def offer(name: str, data: bytes) -> None:
+    """From a widget's callback: the next run reads this file and, if it can, switches to it."""
+    reread(File.of(name, data), None)
+
+
+def reread(file: File, options: dict[str, Any] | None) -> None:
+    """As `offer`, with reading options. Nothing changes unless the file can be read with them."""
+    st.session_state["offered"] = file, options
+
+
+def refused() -> Refused | None:
+    found: Refused | None = st.session_state.get("refused")
+    return found
+
+
+def drop_refused() -> None:
+    st.session_state.pop("refused", None)
+
+
+def take_offered_file() -> None:
+    if "offered" not in st.session_state:
+        return
+    file, options = st.session_state["offered"]
+    held, linked = upload(), settings.text(links.FILE)
+    uploading = settings.text(links.DATASET) == "upload"
+    awaited = uploading and (held is None or held.fingerprint != linked)
+    hosted = options is not None and not uploading and file is hosted_file()
+    in_use = hosted or (options is not None and uploading and not awaited and file == held)
+    alike = _use_of_like_file(file) if options is None and not awaited else None
+    if options is None:
+        options = _reading_options() if awaited else alike.reading if alike else {}
+    store = for_hosted_file() if hosted else private()
+    try:
+        table = _table(file, store, options)
+    except LinregError as refusal:
+        outcome = "cannot be read that way, so it stays as it was" if in_use else "was not loaded"
+        message = f"{shorten(file.name, 80)} {outcome}. {refusal}"
+        st.session_state["refused"] = Refused(file, options, message)
+        if current.get().title != "Data":
+            notice(f"{message} On the Data page you can set how it is read.")
+    else:
+        if in_use:
+            last = _uses().get("file" if hosted else "upload")
+            if not last or _layout(table) != last.layout:
+                _start_afresh()
+        elif not awaited:
+            _start_afresh()
+            if alike and alike.settings.keys() - {links.FILE.name}:
+                settings.chosen().update(alike.settings)
+                notice(f"It has the columns of {shorten(alike.name, 80)}, so your settings stay.")
+        elif linked not in ("", file.fingerprint):
+            notice("This is not the file that the link was made with, so the numbers may differ.")
+        drop_refused()
+        settings.forget(*links.READING)
+        for name, value in options.items():
+            settings.put(name, value)
+        if not hosted:
+            st.session_state["upload"] = file
+            if held and held.digest != file.digest:
+                private()(held.digest).clear()
+            settings.put(links.DATASET, "upload")
+            settings.put(links.FILE, file.fingerprint)
+    del st.session_state["offered"]
+
+
+def _layout(table: Table) -> tuple[int, list[str]]:
+    return len(table.frame), list(table.frame.columns)
+
+
+def _uses() -> dict[str, _Use]:
+    uses: dict[str, _Use] = st.session_state.setdefault("uses", {})
+    return uses
+
+
+def _use_of_like_file(file: File) -> _Use | None:
+    """What carries over from the last upload, if this file has the same columns."""
+    if not (last := _uses().get("upload")):
+        return None
+    # Under another name it may be saved another way, and hold other rows.
+    again = file.name == last.name
+    reading = {name: v for name, v in last.reading.items() if again or isinstance(v, list)}
+    try:
+        table = _table(file, private(), reading)
+    except LinregError:
+        return None
+    rows, columns = _layout(table)
+    if columns != last.layout[1] or (table.options.header == 0 and not again):
+        return None
+    stale = () if again and rows == last.layout[0] else _OF_ROWS
+    kept = {name: value for name, value in last.settings.items() if name not in stale}
+    return replace(last, reading=reading, settings=kept)
+
+
+def switch() -> None:
+    _start_afresh()
+    if last := _uses().get(settings.text(links.DATASET)):
+        settings.chosen().update(last.settings)
+
+
+def _outlasting() -> set[str]:
+    """The settings that mean the same for any table."""
+    general = links.DATASET, links.METHOD, links.SEED, links.FOLDS, links.FOLD_ORDER
+    prominent = (option.setting.name for option in links.options(prominent=True))
+    return {"scene", *prominent, *(setting.name for setting in general)}
+
+
+def _start_afresh() -> None:
+    settings.keep_only(_outlasting())
+    drop_refused()
+
+
+def _example(name: str) -> Loaded:
+    example = shared("example", name)
+    return Loaded(Source(name, name), example.get(lambda: load_dataset(name), "Loading"), example)
+
+
+def _read(dataset: str, file: File, store: Cache) -> Loaded:
+    options = _reading_options()
+    try:
+        table = _table(file, store, options)
+    except LinregError as refusal:
+        if not options:
+            st.session_state.setdefault("refused", Refused(file, {}, str(refusal)))
+            raise
+        notice(f"Those reading options do not suit the file, so the guesses are used. {refusal}")
+        settings.forget(*links.READING)
+        return _read(dataset, file, store)
+    own = {name: v for name, v in settings.chosen().items() if name not in _outlasting()}
+    _uses()[dataset] = _Use(file.name, _layout(table), options, own)
+    source = Source(dataset, file.name, file.digest, Reading(**options))
+    return Loaded(source, table.frame, _keyed(store, file, options), table, file)
+
+
+def _keyed(store: Cache, file: File, options: dict[str, Any]) -> Cache:
+    return store(file.digest, Reading(**options))
+
+
+def _table(file: File, store: Cache, options: dict[str, Any]) -> Table:
+    return _keyed(store, file, options).get(lambda: read_table(file.data, **options), "Reading")
+
+
+def _reading_options() -> dict[str, Any]:
+    values = {name: (settings.get(s), s.default) for name, s in links.READING.items()}
+    return {name: value for name, (value, default) in values.items() if value not in (default, [])}
+
+
+@cache
+def hosted_file() -> File | None:
+    """Only the host's environment can name a path; nothing that a visitor sends can."""
+    path = os.environ.get(FILE_SETTING)
+    return File.of(Path(path).name, Path(path).read_bytes()) if path else None

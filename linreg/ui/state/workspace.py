@@ -1,0 +1,108 @@
+"""An analysis of the visitor's table, with its results cached under its own parts."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg.figures.charts.views import Frames
+from linreg.methods.fit import Fit
+from linreg.support.arrays import Floats
+from linreg.support.results import lazy
+from linreg.ui.hosting.cache import Cache
+from linreg.ui.state.files import Loaded
+from linreg.workflow import budgets
+from linreg.workflow.analysis import Analysis, Fitting
+from linreg.workflow.curves import Curves, trace_curves
+from linreg.workflow.model import Model
+from linreg.workflow.problem import Problem, prepare
+from linreg.workflow.ranges import slider_values
+from linreg.workflow.sweep_summary import SweepSummary, summarize_sweep
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """The rows of an analysis, which every method shares."""
+
+    data: Loaded
+    analysis: Analysis
+    problem: Problem
+    cache: Cache
+
+    @classmethod
+    def of(cls, data: Loaded, analysis: Analysis) -> "Workspace":
+        recipe = analysis.recipe
+        prepared = data.cache(repr(recipe))
+        problem = prepared.get(lambda: prepare(data.frame, **recipe), "Preparing the rows")
+        folding = analysis.split.folding(len(problem.y_train))
+        return cls(data, analysis, problem, prepared(repr(folding)))
+
+    @property
+    def folding(self) -> dict[str, Any]:
+        return self.analysis.split.folding(len(self.problem.y_train))
+
+
+@dataclass(frozen=True)
+class Results:
+    """Of one method on those rows."""
+
+    workspace: Workspace
+    fitting: Fitting
+
+    def analysis(self, value: float | None = None) -> Analysis:
+        fitting = replace(self.fitting, value=value if self.model.method.parameter else None)
+        return replace(self.workspace.analysis, fitting=fitting)
+
+    @lazy
+    def cache(self) -> Cache:
+        return self.workspace.cache(self.fitting)
+
+    @lazy
+    def model(self) -> Model:
+        problem, fitting = self.workspace.problem, self.fitting
+        return self.cache("model").get(lambda: Model(problem, fitting.method, fitting.options))
+
+    @property
+    def values(self) -> Floats:
+        """The slider's."""
+        return self.cache("values").get(lambda: slider_values(self.model, *self.fitting.ends))
+
+    def summary(self, values: Floats | None = None) -> SweepSummary:
+        """At the given values, or at all the slider's."""
+        return self._summary(self.values if values is None else values, self._most_scored)
+
+    def summary_at(self, value: float) -> tuple[SweepSummary, int]:
+        """A summary that holds the value, and the value's index in it."""
+        at = self.summary(None if value in self.values else np.array([value]))
+        return at, int(np.flatnonzero(at.values == value)[0])
+
+    def figures_at(self, value: float) -> pd.DataFrame:
+        """Every score at one value, from all the rows where that is quick."""
+        if (most := budgets.rows_scored_at_one_value(self.model)) != self._most_scored:
+            return self._summary(np.array([value]), most).figures(0)
+        at, index = self.summary_at(value)
+        return self.cache("figures", value).get(lambda: at.figures(index), "Scoring")
+
+    def fit(self, value: float) -> Fit:
+        """Fits at different values share one copy of the rows."""
+        sweep = self.cache("sweep").get(lambda: self.model.sweep(self.values[-1:]))
+        return self.cache("fit", value).get(lambda: sweep.at(value))
+
+    def curves(self, feature: str, values: Floats) -> Curves:
+        return self.cache("curves", feature, values.tobytes()).get(
+            lambda: trace_curves(self.model, values, feature), "Tracing the curve"
+        )
+
+    def frames(self, feature: str | None, values: Floats) -> Frames:
+        return Frames(self.summary(values), self.curves(feature, values) if feature else None)
+
+    @property
+    def _most_scored(self) -> int | None:
+        return budgets.rows_scored(self.model)
+
+    def _summary(self, values: Floats, most: int | None) -> SweepSummary:
+        return self.cache("summary", values.tobytes(), most).get(
+            lambda: summarize_sweep(self.model, values, self.workspace.folding, most),
+            f"Fitting {self.model.method.label}",
+        )

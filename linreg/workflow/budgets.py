@@ -1,0 +1,92 @@
+"""How much work each view may do. A step is one training row's part in one local prediction."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from linreg.workflow.model import Model
+from linreg.workflow.problem import Problem
+
+# Each pair is (steps allowed, the fewest rows or points even so).
+_SWEEP = 2_100_000, 100
+_COMPARED_FOLDS, _COMPARED_TESTS = (25 * 10**6, 300), (10**8, 500)
+_PREDICTED_AT_ONCE = 10**8, 50
+_PREDICTED_AT_ALL = 2 * 10**10, 50
+_IN_A_FILE = 10**9, 1  # a download shows no progress and cannot be cancelled
+_AT_ONE_VALUE = 10**8
+_POINTED_AT, _STEPS_POINTED_AT = (7, 101), 5_000_000
+_SLOW_STEPS = 100_000
+_MOST_SCORED_LOCALLY = 20_000
+_MOST_RESAMPLED = 5000
+_CURVE_POINTS = 400
+_FAN_POINTS = {"straight": 25, "polynomial": 65, "local": 121}
+MOST_TERMS_TRACED = 200
+
+
+def cost(model: Model) -> int:
+    """The steps of one prediction; 0 if it needs no pass over the training rows."""
+    return model.method.cost(len(model.problem.y_train), len(model.design.terms))
+
+
+def is_slow(model: Model) -> bool:
+    """Whether a sweep takes seconds, even on the fewest rows scored."""
+    return cost(model) > _SLOW_STEPS
+
+
+def rows_scored(model: Model) -> int | None:
+    """How many rows a whole sweep can be scored on at interactive speed; None for all."""
+    if cost(model):
+        return _within(_SWEEP, model, 10**18)
+    return None if model.method.linear else _MOST_SCORED_LOCALLY
+
+
+def rows_scored_at_one_value(model: Model) -> int | None:
+    rows = len(model.problem.y_train) + len(model.problem.y_test)
+    return None if 0 < rows * cost(model) <= _AT_ONE_VALUE else rows_scored(model)
+
+
+def rows_compared(problem: Problem, models: Iterable[Model]) -> tuple[int, int]:
+    """How many held-out training rows, and how many test rows, all these models can score."""
+    held, tested = len(problem.y_train), len(problem.y_test)
+    for model in models:
+        held, tested = (
+            _within(_COMPARED_FOLDS, model, held),
+            _within(_COMPARED_TESTS, model, tested),
+        )
+    return held, tested
+
+
+def rows_predicted(model: Model, rows: int) -> tuple[int, int]:
+    """How many of these new rows are predicted at once, and how many on request."""
+    return _within(_PREDICTED_AT_ONCE, model, rows), _within(_PREDICTED_AT_ALL, model, rows)
+
+
+def rows_in_a_file(model: Model, rows: int) -> int:
+    return _within(_IN_A_FILE, model, rows)
+
+
+def rows_resampled(model: Model) -> int:
+    rows = len(model.problem.y_train)
+    return min(rows, _MOST_RESAMPLED) if cost(model) else rows
+
+
+def curve_points(model: Model) -> int:
+    return _within(_SWEEP, model, 4 * _CURVE_POINTS) // 4
+
+
+def fan_points(model: Model) -> int:
+    if model.method.linear:
+        return _FAN_POINTS["polynomial" if model.problem.powers else "straight"]
+    return _FAN_POINTS["straight" if cost(model) else "local"]
+
+
+def points_pointed_at(model: Model) -> int:
+    """Each takes a weight for every training row."""
+    return int(
+        np.clip(_STEPS_POINTED_AT // max(cost(model), len(model.problem.y_train)), *_POINTED_AT)
+    )
+
+
+def _within(budget: tuple[int, int], model: Model, wanted: int) -> int:
+    steps, fewest = budget
+    return min(wanted, max(steps // each, fewest)) if (each := cost(model)) else wanted

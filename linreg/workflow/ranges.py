@@ -1,0 +1,54 @@
+"""Where a view starts: the method that a table opens on, and the values that its slider offers."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linreg.methods.registry import METHODS
+from linreg.support.arrays import Floats
+from linreg.workflow import budgets
+from linreg.workflow.model import Model
+from linreg.workflow.problem import Problem
+
+_PREFERRED = ("lwlr", "ridge")
+_DEEPEST = 1e-12
+_RANGE_STOPS = 81
+
+
+def opening_method(problem: Problem) -> str:
+    """The first of the preferred methods that can fit the table, and quickly."""
+    for name in _PREFERRED:
+        model = Model(problem, METHODS[name])
+        fits = len(model.design.terms) <= model.method.most_terms(len(problem.y_train))
+        if fits and not budgets.is_slow(model):
+            break
+    return name
+
+
+def default_values(model: Model) -> Floats:
+    """The method's own: stretched to the last bend of its path, thinned where each is slow."""
+    X, y = model.problem.X_train, model.problem.y_train
+    values = np.sort(model.method.default_values(X, y, **model.options))
+    few = min(budgets.MOST_TERMS_TRACED, len(y) / 2)
+    if model.method.piecewise and len(model.design.terms) <= few:
+        path: Any = model.sweep(np.zeros(1))
+        bends = path.knots[path.knots > _DEEPEST * values[-1]]
+        return np.geomspace(bends.min(initial=4 * values[0]) / 4, values[-1], len(values))
+    return values[::3] if budgets.is_slow(model) else values
+
+
+def slider_values(model: Model, low: float | None = None, high: float | None = None) -> Floats:
+    """Between the ends given, or else those of the default values."""
+    if not model.method.parameter:
+        return np.zeros(1)
+    values = default_values(model)
+    if low or high:
+        return stops(np.geomspace(low or values[0], high or values[-1], _RANGE_STOPS))
+    # Rounding must not pull the last λ below the one that zeroes every LASSO slope.
+    return stops([*values[:-1], 1.006 * values[-1]])
+
+
+def stops(values: ArrayLike, digits: int = 3) -> Floats:
+    """Slider positions rounded so that the number in the box is exactly the one computed."""
+    return np.unique([float(f"{value:.{digits}g}") + 0.0 for value in np.ravel(values)])
