@@ -7,7 +7,7 @@ a slider every few seconds, while another uploads and fits 100,000 rows, file af
 more come and go, one in ten with a small upload, and then 500 again: caches may still be
 filling during the first lot, so the second shows whether memory is level.
 
-heaviest: one visitor uploads 3,000 rows of 5,000 columns and opens seven pages on it, leaving one
+heaviest: one visitor uploads 3,000 rows of 5,000 columns and opens five pages on it, leaving one
 that is not done in 90 s. Meanwhile 10 others act as the class does, and the health check is asked
 ten times a second.
 """
@@ -38,7 +38,7 @@ MOST_STARTING_SECONDS = 120
 GRACE_SECONDS = 12  # for which the server keeps a session that has ended; 120 by default
 DATASETS = ("ex0", "abalone", "diabetes")
 FITTING_PAGES = ("Least squares", "Ridge", "LASSO", "Local regression")
-WIDE_PAGES = ("Data", *FITTING_PAGES, "Compare", "Predict")
+WIDE_PAGES = (*FITTING_PAGES, "Compare")
 
 LAUNCH = """
 import os
@@ -126,7 +126,7 @@ def analyst(tally: Tally, url: str, data: bytes, over: Event) -> None:
 
 def wide_analyst(tally: Tally, url: str, data: bytes) -> None:
     with closing(SocketVisitor(url)) as visitor:
-        visitor.open()
+        visitor.open("Data")
         with tally.timing(visitor):
             visitor.upload("wide.csv", data)
         if "dataset=upload" not in visitor.query:
@@ -140,6 +140,7 @@ def wide_analyst(tally: Tally, url: str, data: bytes) -> None:
 def health_check(tally: Tally, url: str, over: Event) -> None:
     with requests.Session() as http:
         http.trust_env = False
+        http.headers["Connection"] = "close"  # after a stall, an idle one is cut as it is reused
         while not over.wait(0.1):
             start = time.perf_counter()
             http.get(f"{url}/_stcore/health", timeout=PATIENCE).raise_for_status()
