@@ -7,7 +7,7 @@ a slider every few seconds, while another uploads and fits 100,000 rows, file af
 more come and go, one in ten with a small upload, and then 500 again: caches may still be
 filling during the first lot, so the second shows whether memory is level.
 
-heaviest: one visitor uploads 3,000 rows of 5,000 columns and opens five pages on it, leaving one
+heaviest: one visitor uploads 3,000 rows of 5,000 columns and opens three pages on it, leaving one
 that is not done in 90 s. Meanwhile 10 others act as the class does, and the health check is asked
 ten times a second.
 """
@@ -38,7 +38,7 @@ MOST_STARTING_SECONDS = 120
 GRACE_SECONDS = 12  # for which the server keeps a session that has ended; 120 by default
 DATASETS = ("ex0", "abalone", "diabetes")
 FITTING_PAGES = ("Least squares", "Ridge", "LASSO", "Local regression")
-WIDE_PAGES = (*FITTING_PAGES, "Compare")
+WIDE_PAGES = ("Ridge", "LASSO", "Compare")  # the other methods refuse so wide a table
 
 LAUNCH = """
 import os
