@@ -21,7 +21,12 @@ PYTEST = ["pytest", "-n", "2", "--dist", "loadfile"]
 TASKS = {
     "test": [PYTEST],
     "lowest": [[*PYTEST, "tests/core", "tests/tables"]],
-    "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
+    "lint": [
+        ["ruff", "check", "."],
+        ["ruff", "format", "--check", "."],
+        ["mypy"],
+        ["lint-imports"],
+    ],
     "bench": [["python", "-m", "benchmarks"]],
 }
 

@@ -12,8 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from linreg import METHODS, LinregError, cross_validate
-from linreg.support import progress
 from linreg.evaluation.folds import make_folds
+from linreg.support import progress
 from tests.core.cases import KINDS, case, seeds
 
 VALUES = {"ols": [0], "lwlr": [1.5, 4], "ridge": [30, 1e-3, 1], "lasso": [30, 0.05, 1]}
