@@ -19,6 +19,7 @@ from linreg.tables import Table
 from linreg.ui.controls.cells import column_key
 from linreg.ui.controls.reading import reading_controls, show_notes
 from linreg.ui.hosting.run import Waiting, plain
+from linreg.ui.state import new_rows
 from linreg.ui.state.files import File
 from linreg.ui.state.workspace import Workspace
 from linreg.workflow import script
@@ -43,7 +44,7 @@ def typed_rows(workspace: Workspace) -> Request:
     typical, labels = workspace.cache("typical").get(lambda: _starting_row(workspace))
     key = "typed_" + _digest((workspace.data.cache.key, problem.features, list(labels)))
     # Streamlit forgets an editor's changes when the visitor leaves the page or changes features.
-    typed = _typed_cells(problem.columns)
+    typed = new_rows.typed_cells(problem.columns)
     if key not in st.session_state:
         count = max(map(len, typed.values()), default=1)
         st.session_state["typed_start"] = pd.DataFrame(
@@ -84,30 +85,21 @@ def typed_rows(workspace: Workspace) -> Request:
     return Request(rows, (_digest(code),), code, typed=True)
 
 
-def _typed_cells(columns: tuple[str, ...]) -> dict[str, list[object]]:
-    """Feature -> the cells last typed for a table with these columns."""
-    if st.session_state.get("typed_last", [None])[0] != columns:
-        st.session_state["typed_last"] = columns, {}
-    cells: dict[str, list[object]] = st.session_state["typed_last"][1]
-    return cells
-
-
 def uploaded_rows(workspace: Workspace) -> Request:
     def take() -> None:
         file = st.session_state["uploader_new"]
-        st.session_state["new_file"] = file and File.of(file.name, file.getvalue())
-        st.session_state["new_reading"] = {}
+        new_rows.put_second_file(file and File.of(file.name, file.getvalue()))
 
     label = "A table of new rows, with a column for each feature"
     st.file_uploader(label, key="uploader_new", on_change=take, max_upload_size=limits().megabytes)
-    if not (file := st.session_state.get("new_file")):
+    if not (file := new_rows.second_file()):
         raise Waiting(f"Its columns are matched by name: {listing(workspace.problem.features)}.")
     data, problem = workspace.data, workspace.problem
     codes = {"missing": list(missing)} if (missing := data.source.reading.missing) else {}
-    options = st.session_state["new_reading"] or codes
+    options = new_rows.reading() or codes
 
     def store(changed: dict[str, Any]) -> None:
-        st.session_state["new_reading"] = {"missing": []} | changed
+        new_rows.put_reading({"missing": []} | changed)
 
     cache, table = workspace.cache.privately()(file.digest, repr(options)), None
     try:
