@@ -38,49 +38,31 @@ def take_rows(matrix: Floats, rows: Ints | slice) -> Floats:
     return matrix.T.take(rows, axis=1).T
 
 
-def take_weights(weights: Floats | None, rows: Ints | slice) -> Floats | None:
-    """The row weights of these rows, if there are any."""
-    return None if weights is None else weights[rows]
-
-
 def augment(
-    matrix: Floats,
-    y: Floats,
-    origin: Floats,
-    by_column: bool = False,
-    *,
-    weights: Floats | None = None,
+    matrix: Floats, y: Floats, origin: Floats, rows: Ints | slice, weights: Floats | None
 ) -> Floats:
-    """The rows M, stored by column if the matrix is, if it is narrow, or on request."""
-    rows, terms = matrix.shape
-    by_column = by_column or terms <= _NARROW or matrix.strides[0] < matrix.strides[1]
-    out = np.empty((rows, terms + 2), order="F" if by_column else "C")
+    """These rows of M, stored by column if the matrix is, or if it is narrow or wide."""
+    x, (n, terms) = take_rows(matrix, rows), matrix.shape
+    by_column = not _NARROW < terms < n - 2 or x.strides[0] < x.strides[1]
+    out = np.empty((len(x), terms + 2), order="F" if by_column else "C")
     out[:, 0] = 1
     with np.errstate(over="ignore"):
-        np.subtract(matrix, origin[:-1], out=out[:, 1:-1])
-    np.subtract(y, origin[-1], out=out[:, -1])
+        np.subtract(x, origin[:-1], out=out[:, 1:-1])
+    np.subtract(y[rows], origin[-1], out=out[:, -1])
     if weights is not None:
-        out *= np.sqrt(weights)[:, None]
+        out *= np.sqrt(weights[rows])[:, None]
     return out
 
 
 def r_factor_of(
-    matrix: Floats,
-    y: Floats,
-    origin: Floats,
-    rows: Ints | None = None,
-    *,
-    weights: Floats | None = None,
+    x: Floats, y: Floats, origin: Floats, rows: Ints | None = None, *, weights: Floats | None = None
 ) -> Floats:
     """The R factor of the given rows, or of all. Rows too few for a square are returned as M."""
 
     def read(block: slice) -> Floats:
-        chosen = block if rows is None else rows[block]
-        x, w = take_rows(matrix, chosen), take_weights(weights, chosen)
-        return augment(x, y[chosen], origin, count <= width, weights=w)
+        return augment(x, y, origin, block if rows is None else rows[block], weights)
 
-    count, width = len(y if rows is None else rows), matrix.shape[1] + 2
-    return _factorize(read, count, width)
+    return _factorize(read, len(y if rows is None else rows), len(origin) + 1)
 
 
 def merge(*r_factors: Floats) -> Floats:
@@ -109,7 +91,7 @@ def _factorize(read: Callable[[slice], Floats], rows: int, width: int) -> Floats
 
 
 def _cholesky_r_factor(blocks: Callable[[], Iterator[Floats]], width: int) -> Floats | None:
-    """The R factor by way of the Gram matrix, or None where that would cost accuracy."""
+    """The R factor by way of the Gram matrix, which is quicker, or None if that costs accuracy."""
     gram = np.zeros((width, width))
     with np.errstate(over="ignore", invalid="ignore"):
         for block in blocks():
@@ -117,19 +99,19 @@ def _cholesky_r_factor(blocks: Callable[[], Iterator[Floats]], width: int) -> Fl
     norms = np.sqrt(gram.diagonal())
     if not norms.max() < 1e140:
         return None
-    empty = np.flatnonzero(norms < 1e-140)
-    if len(empty) and any(block[:, empty].any() for block in blocks()):
+    zero = np.flatnonzero(norms < 1e-140)
+    if len(zero) and any(block[:, zero].any() for block in blocks()):
         return None  # their squares underflowed
-    norms[empty] = 1
+    norms[zero] = 1
     gram /= norms
     gram /= norms[:, None]
-    gram[empty, empty] = 1
+    gram[zero, zero] = 1
     try:
         r_factor: Floats = np.asarray(np.linalg.cholesky(gram)).T
     except np.linalg.LinAlgError:
         return None
     if lapack.dpocon(r_factor, lapack.dlange("1", gram.T))[0] * _HARMLESS_CONDITION < 1:
         return None
-    norms[empty] = 0
+    norms[zero] = 0
     r_factor *= norms
     return r_factor

@@ -219,3 +219,11 @@ def test_the_quick_routes_need_no_help_with_ordinary_weights(shape, kernel, monk
     X, y, w = local_data(*shape)
     found = Smoother.of(X, y, kernel, None, True, weights=w).estimate(X, np.array([1.0, 2]), 3)
     assert np.isfinite(found).all()
+
+
+def test_distant_heavy_rows_count_in_full_among_crowded_ones():
+    (X, y, w), k = local_data(4000, 1), 0.0626
+    w[X[:, 0] < 0.29] *= 1e16
+    fit, queries = Smoother.of(X, y, "gaussian", None, True, weights=w), np.linspace(0.6, 1, 40)
+    found = fit.estimate(queries[:, None], np.array([k]))[0, 0]
+    assert_allclose(found, fit.matrix(queries[:, None], k) @ y, rtol=1e-8)

@@ -76,7 +76,7 @@ class LeftOut:
         return to_residuals @ self._residuals[:, places], to_slack @ self._slacks[:, places]
 
     def fold_errors(self, lams: Floats) -> tuple[Ints, Floats]:
-        """Places in the block, and the errors that a refit would give there. The rest need one.
+        """Places in the block, and the errors that a refit would give there. Refit the others.
 
         Standardising without a row turns the penalty λI into λ·n/(n − 1)·(I − D), where the
         diagonal D holds that row's share of each column's variance.
@@ -94,11 +94,9 @@ class LeftOut:
         counts = [np.count_nonzero(terms > done) for done in range(int(terms.max(initial=0)))]
         u, shares, v = self._u.take(order, axis=1), shares[order].T.copy(), spectrum.right
         lams = lams * (n / (n - 1))
-        (kept, lost), (residuals, slack) = (
-            spectrum.shares(lams),
-            self._residuals_and_slack(lams, order),
-        )
-        # (ZᵀZ + λI − λD)⁻¹ as a series in PD, where P = λ(ZᵀZ + λI)⁻¹ has norm at most 1.
+        kept, lost = spectrum.shares(lams)
+        residuals, slack = self._residuals_and_slack(lams, order)
+        # (ZᵀZ + λI − λD)⁻¹ as a Neumann series in PD, where P = λ(ZᵀZ + λI)⁻¹ has norm at most 1.
         # The arrays are (λ, terms, rows), for as many λ as stay in cache.
         for some in row_blocks(len(lams), shares.size + len(v) ** 2, 2**15):
             half = v * np.sqrt(kept[some] * lost[some])[:, None]

@@ -10,14 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from linreg.solvers.linear.system import Lines, System
-from linreg.solvers.r_factor import (
-    augment,
-    choose_origin,
-    merge,
-    r_factor_of,
-    take_rows,
-    take_weights,
-)
+from linreg.solvers.r_factor import augment, choose_origin, merge, r_factor_of, take_rows
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 from linreg.support.folds import Errors, Folds, by_fold, fold_bounds
@@ -25,7 +18,7 @@ from linreg.support.progress import steps
 
 
 class Refits:
-    """The folds that have rows to score."""
+    """Refits for the folds that have rows to score. The other folds only ever train."""
 
     def __init__(
         self,
@@ -40,25 +33,24 @@ class Refits:
         self._matrix, self._y, self._folds, self._weights = matrix, y, folds, weights
         self._options = {"intercept": bool(intercept), "standardize": bool(standardize)}
         self._origin = origin = choose_origin(matrix, y)
-        self._scored = fold_bounds(folds.labels, folds.rows)
-        self._numbers = folds.labels[folds.rows[self._scored[:-1]]]
-        self._sizes = np.bincount(folds.labels)[self._numbers]
+        self._starts = fold_bounds(folds.labels, folds.rows)
+        self._labels = folds.labels[folds.rows[self._starts[:-1]]]
+        self._sizes = np.bincount(folds.labels)[self._labels]
         # With few rows to a column, merging R factors costs more than starting from the rows.
-        self._shared = len(y) > 4 * len(origin)
-        if not self._shared:
+        self._merges = len(y) > 4 * len(origin)
+        if not self._merges:
             return
         held, others = folds.rows, folds.rows[:0]
         if len(held) < len(y):
-            is_held = np.isin(folds.labels, self._numbers)
+            is_held = np.isin(folds.labels, self._labels)
             held, others = by_fold(folds.labels, np.flatnonzero(is_held)), np.flatnonzero(~is_held)
-        self._rest = self._r_factor_of(others)
+        self._never_held = self._r_factor_of(others)
         # The R factor of each fold, one above the other.
         self._bounds = np.append(0, np.minimum(self._sizes, len(origin) + 1).cumsum())
         self._stack = np.empty((self._bounds[-1], len(origin) + 1))
-        if len(self._stack) == len(held):
+        if len(self._stack) == len(held):  # every fold is small enough to be its own factor
             for block in row_blocks(*self._stack.shape):
-                x, w = take_rows(matrix, held[block]), take_weights(weights, held[block])
-                self._stack[block] = augment(x, y[held[block]], origin, weights=w)
+                self._stack[block] = augment(matrix, y, origin, held[block], weights)
         else:
             spans = list(pairwise(np.append(0, self._sizes.cumsum())))
             for i, (start, end) in enumerate(steps(spans)):
@@ -72,9 +64,11 @@ class Refits:
 
     def whole(self) -> System:
         """The system of all the rows."""
-        if not self._shared:
+        if not self._merges:
             return System.of(self._matrix, self._y, weights=self._weights, **self._options)
-        return System(merge(self._rest, self._stack), self._origin, len(self._y), **self._options)
+        return System(
+            merge(self._never_held, self._stack), self._origin, len(self._y), **self._options
+        )
 
     def _training_r_factors(self, outside: Floats, first: int, end: int) -> Iterator[Floats]:
         """For each of these folds, `outside` merged with the others: two merges a fold."""
@@ -82,31 +76,25 @@ class Refits:
             yield outside
             return
         middle = (first + end) // 2
-        yield from self._training_r_factors(
-            merge(outside, self._r_factors(middle, end)), first, middle
-        )
-        yield from self._training_r_factors(
-            merge(outside, self._r_factors(first, middle)), middle, end
-        )
+        first_half, second_half = (first, middle), (middle, end)
+        for held, trained in (first_half, second_half), (second_half, first_half):
+            yield from self._training_r_factors(merge(outside, self._r_factors(*trained)), *held)
 
     def errors(self, solve: Callable[[System], Lines]) -> Errors:
         """Weight × squared error of the scored rows, from `solve` on each fold's training rows."""
         matrix, y, folds, origin = self._matrix, self._y, self._folds, self._origin
-        if self._shared:
-            r_factors = self._training_r_factors(self._rest.copy(), 0, len(self._numbers))
+        if self._merges:
+            r_factors = self._training_r_factors(self._never_held.copy(), 0, len(self._labels))
         else:
-            trained = (np.flatnonzero(folds.labels != number) for number in self._numbers)
+            trained = (np.flatnonzero(folds.labels != label) for label in self._labels)
             r_factors = (self._r_factor_of(rows) for rows in trained)
-        for i in steps(range(len(self._numbers))):
-            size, rows = int(self._sizes[i]), folds.rows[self._scored[i] : self._scored[i + 1]]
+        for i in steps(range(len(self._labels))):
+            size, rows = int(self._sizes[i]), folds.rows[self._starts[i] : self._starts[i + 1]]
             lines = solve(System(next(r_factors), origin, len(y) - size, **self._options))
-            if self._shared and folds.pooled and len(rows) == size:
+            if self._merges and folds.pooled and len(rows) == size:
                 yield rows[:1], lines.rss(self._r_factors(i, i + 1), origin)[:, None]
                 continue
             for block in row_blocks(len(rows), len(lines.levels) + len(origin), 2**20):
-                predicted = lines.predict(take_rows(matrix, rows[block]))
-                squares, w = (
-                    (predicted - y[rows[block]]) ** 2,
-                    take_weights(self._weights, rows[block]),
-                )
-                yield rows[block], squares if w is None else squares * w
+                some = rows[block]
+                squares = (lines.predict(take_rows(matrix, some)) - y[some]) ** 2
+                yield some, squares if self._weights is None else squares * self._weights[some]

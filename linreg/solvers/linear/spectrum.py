@@ -4,9 +4,9 @@ Z is the system's columns on the penalised scale. Directions that are rounding e
 """
 
 import numpy as np
-from scipy.linalg import lapack
 
 from linreg.errors import LinregError
+from linreg.solvers.linear.jacobi import graded_svd
 from linreg.solvers.linear.system import Lines, System
 from linreg.solvers.rank import redundant
 from linreg.support.arrays import Floats
@@ -65,8 +65,12 @@ class Spectrum:
             return left, s * self._scales[system.live].max(initial=0), right
         right *= s
         right *= self._scales[:, None]
+        if self._scale_ratio > _MOST_GRADED:
+            raise LinregError(
+                f"The features differ in scale by more than {_MOST_GRADED:.0e}. Standardise them."
+            )
         if self._scale_ratio > _GRADED:
-            right, s, rotation = _graded_svd(right, self._scale_ratio)
+            right, s, rotation = graded_svd(right, self._scale_ratio)
         else:
             right, s, rotation = np.linalg.svd(right, full_matrices=False)
             rotation = rotation.T
@@ -124,19 +128,3 @@ class Spectrum:
             least = max(self.s.min(), 1e-8 * self._scales[self.system.live].min())
             low, high = np.clip(2 * np.log10([least, self.s.max()]), -290, 290).round(6)
         return np.logspace(np.floor(low) - 3, np.ceil(high) + 3, 100)
-
-
-def _graded_svd(rows: Floats, scale_ratio: float) -> tuple[Floats, Floats, Floats]:
-    """rows = U·diag(s)·Vᵀ, to the last digits however the rows' scales differ (Drmač, 2008)."""
-    if scale_ratio > _MOST_GRADED:
-        raise LinregError(
-            f"The features differ in scale by more than {_MOST_GRADED:.0e}. Standardise them."
-        )
-    s, u, v, work, _, _ = lapack.dgejsv(rows, joba=2, jobr=0, jobp=0)
-    s *= work[0] / work[1]
-    # U's rounding error in a large row outweighs a whole small row. Each pass removes 12 digits
-    # of it, by making every vector orthogonal to those of larger singular values.
-    exact = (rows @ v / s).T
-    for _ in range(int(np.log10(scale_ratio) / 12) + 1):
-        u -= u @ np.triu(exact @ u, 1)
-    return u, s, v

@@ -1,4 +1,4 @@
-"""Separations between queries and training rows, a tile at a time.
+"""Separations between queries and training rows, a tile of their matrix at a time.
 
 A separation is the distance for the exponential kernel, and its square for the Gaussian.
 """
@@ -12,7 +12,7 @@ from linreg.solvers.r_factor import take_rows
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 
-_CANCELLED = 1e-3
+_CANCELLED = 1e-3  # of the query's squared length
 
 
 class Distances:
@@ -36,9 +36,8 @@ class Distances:
             on_squares = self._stretch
         self._size = np.einsum("qj,qj,qj->q", self._stretch, at, at)[:, None]
         self._factors = np.hstack([-2 * self._stretch * at, self._size, on_squares])
-        self._may_cancel = (
-            not sample.gaussian or _CANCELLED * self._size.max(initial=0) >= 1 / fastest
-        )
+        error_shows = _CANCELLED * self._size.max(initial=0) >= 1 / fastest
+        self._may_cancel = error_shows or not sample.gaussian
         self._queries = queries
 
     def tile(self, rows: Ints | slice) -> Floats:

@@ -22,9 +22,9 @@ def smoother_rows(columns: Floats, log_weights: Floats, targets: Floats) -> tupl
     """For a batch of weighted least-squares problems, the l with lᵀy = targetᵀ coefficients.
 
     `columns` is (batch, parameters, rows), `targets` (batch, parameters, targets). Returns l,
-    (batch, targets, rows), and for each column the log of its pivot's weighted square: +inf if no
-    target needs that column, -inf if one does but these rows leave it undetermined.
-    Undetermined coefficients are zero.
+    (batch, targets, rows), and each column's strength, the log of its pivot's weighted square. That
+    is +inf if no target needs the column, and −inf if one does but these rows leave it
+    undetermined. Undetermined coefficients are zero.
     """
     batch, size, rows = columns.shape
     each = np.arange(batch)

@@ -9,9 +9,9 @@ from linreg.solvers.local.windows import Windows
 from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 
-# Past this leverage, a residual over 1 − leverage keeps too few digits.
+# Past this leverage, a residual over 1 − leverage keeps too few digits; the row is solved anew.
 _HIGH_LEVERAGE = 0.99
-# A row that shares its x can only be refitted, which is slow, so it may lose more.
+# A heavy row that shares its x needs a whole refit, which is slow, so its limit is higher.
 _HIGH_TIED_LEVERAGE = 0.9999
 
 

@@ -28,7 +28,7 @@ def decay_rates(ks: Floats) -> Floats:
 
 
 class Sample:
-    """`measured` are the columns that count in the distance, each in its own of `units`.
+    """`measured` are the columns that count in the distance, after division by `units`.
 
     `modelled` are those that get a slope. `weights` are the row weights over their `mean_weight`.
     """
@@ -89,7 +89,7 @@ class Sample:
         return np.linalg.norm(self._centred[1], axis=0)
 
     def whitening(self, columns: Ints) -> Floats:
-        """The upper triangle that makes these columns, centred if there is an intercept, white."""
+        """The upper triangle that makes these columns, centred for an intercept, orthonormal."""
         rows = self._centred[1] if self.intercept else np.vstack(self._centred)
         return np.linalg.inv(np.linalg.qr(rows[:, columns], mode="r"))
 

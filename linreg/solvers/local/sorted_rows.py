@@ -52,7 +52,7 @@ class SortedRows:
             starts = run_starts(self.x)
             self.x, self.tied = self.x[starts], self.tied[starts]
             self.totals = np.add.reduceat(self.totals, starts, axis=1)
-        # A row this many powers of e down the kernel may still outweigh one at its peak.
+        # The log of the largest ratio between row weights.
         self.weight_range = float(np.log(sample.weights.max() / sample.weights.min()))
         # How many queries or rows to take at once. A batch may cost a pass over all the rows.
         self.batch = max(_BATCH, len(self.x) // 30)

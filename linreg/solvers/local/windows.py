@@ -77,18 +77,16 @@ class Windows:
     def solve(self, near: Neighbours, rates: Floats, fields: int, skip_own: bool = False) -> Floats:
         """(fields, pairs)."""
         x, second, k = self.rows.x, near.second, np.sqrt(0.5 / rates)
+        # Rows as far off as this may be the heaviest, given their row weights.
+        leading = np.sqrt(second**2 + self.rows.weight_range / rates)
         # Two rows that nearly coincide say little about the slope, so lighter ones may matter.
-        depth = (
-            _NEGLIGIBLE
-            + self.rows.weight_range
-            + 2 * np.log1p(k / np.abs(x[near.second_place] - x[near.anchor]))
-        )
-        reach = np.sqrt(second**2 + depth / rates)
+        depth = _NEGLIGIBLE + 2 * np.log1p(k / np.abs(x[near.second_place] - x[near.anchor]))
+        reach = np.sqrt(leading**2 + depth / rates)
         low = np.minimum(near.queries - reach, x[np.maximum(near.left, 0)])
         high = np.maximum(near.queries + reach, x[np.minimum(near.right, len(x) - 1)])
         crowded = np.searchsorted(x, high) - np.searchsorted(x, low) > _CROWDED
-        # Far from the data, weights fall more steeply and bins must be narrower.
-        widest = np.minimum(2 * k, 6 * k**2 / second) / (1.5 if fields > VARIANCE else 1)
+        # Farther out the kernel falls more steeply, so bins must be narrower.
+        widest = np.minimum(2 * k, 6 * k**2 / leading) / (1.5 if fields > VARIANCE else 1)
         widths = np.where(crowded & (not skip_own), 2 ** np.floor(np.log2(widest)), 0)
 
         out = np.empty((fields, len(rates)))
@@ -108,6 +106,7 @@ class Windows:
         return out
 
     def _points(self, width: float) -> Points:
+        """The rows thinned in bins of this width, or with 0 as they are."""
         if not width:
             return self._unthinned
         if width not in self._by_width:
@@ -127,10 +126,11 @@ class Windows:
         rates: Floats,
         fields: int,
     ) -> Floats:
+        """(fields, pairs), from the `length` points that begin at each of `starts`."""
         anchor_x = self.rows.x[near.anchor]
         anchor = np.searchsorted(points.base, anchor_x).clip(max=len(points.base) - 1)
         # An anchor that was replaced by nodes is counted with them.
-        apart = (points.base[anchor] == anchor_x) & (points.offset[anchor] == 0)
+        has_anchor = (points.base[anchor] == anchor_x) & (points.offset[anchor] == 0)
         # The anchor, and a row left out, lie between the two neighbours and stay out of the sums.
         between = [near.left + 1, near.right - 1] if points is self._unthinned else [anchor]
         skipped = np.array(between) - starts
@@ -151,7 +151,7 @@ class Windows:
             kernel *= u - mirror_u[block, None]
             kernel *= -rates[block, None]
             np.exp(kernel.clip(-300.0, 300.0, out=kernel), out=kernel)
-            pairs = np.flatnonzero(apart[block])
+            pairs = np.flatnonzero(has_anchor[block])
             kernel[pairs, skipped[:, block][:, pairs]] = 0
             w, wy, moments = all_w[at], all_wy[at], kernel * u
             sums[0, block], sums[1, block] = np.vecdot(kernel, w), np.vecdot(kernel, wy)
@@ -162,6 +162,6 @@ class Windows:
                 sums[5, block] = np.vecdot(kernel * w, kernel)
                 u *= kernel
                 sums[6, block], sums[7, block] = np.vecdot(u, kernel), np.vecdot(u, moments)
-        out, at_anchor = np.empty((fields, len(starts))), points.totals[:, anchor] * apart
+        out, at_anchor = np.empty((fields, len(starts))), points.totals[:, anchor] * has_anchor
         self.rows.solve(out, near, at_anchor, rates * second_u * mirror_u, sums)
         return out
