@@ -1,5 +1,7 @@
 """Public tables, as people saved them, read with no options."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -33,3 +35,16 @@ def test_declared_missing_code(reference):
 @pytest.mark.parametrize("name", ["ex0.txt", "abalone.txt"])
 def test_headerless_numbers_match_numpy(reference, name):
     np.testing.assert_array_equal(read_table(reference / name).frame, np.loadtxt(reference / name))
+
+
+def test_clean_files_raise_no_question(reference):
+    shipped = Path(__file__).parents[2].glob("data/*.csv")
+    paths = [*reference.glob("**/*.csv"), *reference.glob("*.txt"), *shipped]
+    clean = [path for path in paths if path.name != "AirQualityUCI.csv"]
+    assert len(clean) > 20
+    assert [(path.name, doubt) for path in clean for doubt in read_table(path).questions] == []
+
+
+def test_an_undeclared_missing_code_is_asked_about(reference):
+    [question] = read_table(reference / "messy" / "AirQualityUCI.csv").questions
+    assert question.answers[1].options == {"missing": ["-200"]}

@@ -292,11 +292,9 @@ def test_dates(written, dates, note):
     [
         ("a,1\nb,3\nTotal,4", "a b"),
         ("Total,4\na,1\nb,3", "a b"),
-        ("a,1\nb,3\nTotal,", "a b"),
         ("a,1\nb,3\nc,5\n,9", "a b c"),
         ("a,1\nb,3\nAverage,2\nMax,3", "a b"),
         ("a,1\nb,2\nN total,3\nc,4\nd,5\nS total,9\nGrand Total,12", "a b c d"),
-        ("a,1\nb,2\nc,3\nd,4\ne,5\nTotal,40", "a b c d e"),
         ("a,1\nb,2\nN total,3\nc,4\nS total,4\nGrand Total,7", "a b c"),
         ("N total,3\na,1\nb,2\nS total,9\nc,4\nd,5", "a b c d"),
         ("a,1\nTotal-X,7\nb,2\nTotal-Y,8\nTotal,3", "a Total-X b Total-Y"),
@@ -321,14 +319,9 @@ PARTS = "g,a,b\nN,51,3.1\nS,64,2.5\nE,70,4.4\nW,22,3.8\nC,30,2.9\n"
     "last",
     [
         "Total,239,17",  # rounded
-        "TOTAL:,120,9",  # parts that overlap
-        "Total (all areas),900,60",
-        "Total,49,3.3",  # rates
-        "Weighted average,52,3.4",
         "All areas,237,3.3",
         "England,237,16.7",
-        "Total,300,3.3\nMax,70,4.4",
-        "\nSlope,0.2,\nStd. error,0.1,",
+        "Total,237,3.3\nMax,70,4.4",
     ],
 )
 def test_a_last_row_that_sums_up_is_left_out(last):
@@ -338,10 +331,26 @@ def test_a_last_row_that_sums_up_is_left_out(last):
 
 
 @pytest.mark.parametrize(
-    "last", ["Total Recall,650,261", "Total cholesterol,48,3.3", "Total Care,,", "Total,66,2.6"]
+    "last",
+    [
+        "Total Recall,650,261",
+        "Total cholesterol,48,3.3",
+        "Total Care,,",
+        "Total,,",
+        "Total,66,2.6",
+        "TOTAL:,120,9",  # parts that overlap
+        "Total (all areas),900,60",
+        "Total,49,3.3",  # rates
+        "Weighted average,52,3.4",
+        "Total,300,3.3\nMax,70,4.4",
+        "\nSlope,0.2,\nStd. error,0.1,",
+    ],
 )
-def test_a_last_row_that_is_only_named_total_stays(last):
-    assert cells(read(f"{PARTS}{last}\n"))["g"][-1] == last.split(",")[0]
+def test_a_last_row_that_is_only_named_like_a_total_stays_until_the_user_says(last):
+    table = read(f"{PARTS}{last}\n")
+    assert cells(table)["g"][5] == last.strip().split(",")[0]
+    assert [question.options for question in table.questions] == [("last_row",)]
+    assert cells(read(f"{PARTS}{last}\n", last_row="total"))["g"] == list("NSEWC")
 
 
 def test_a_total_with_a_country_of_its_own_is_a_company():

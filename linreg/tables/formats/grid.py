@@ -14,11 +14,12 @@ from linreg.errors import LinregError
 from linreg.support.arrays import Ints
 from linreg.support.progress import steps
 from linreg.tables.formats.source import check_shape
-from linreg.tables.values.cells import blanked, mask
+from linreg.tables.values.cells import among, blanked, mask
 
 _PADDING = " \t\n\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 _BLOCK_BYTES = 2**23
-_LEFTOVER_COMMAS = pa.array([mark * count for mark in ",;" for count in range(30)])
+# A file saved again with another separator gains cells such as ",,,".
+_EMPTY = [mark * count for mark in ",;" for count in range(30)]
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def _parse(data: bytes, separator: str, width: int, odd: _OddRows | None = None)
                 ignore_empty_lines=False,
                 invalid_row_handler=odd,
             ),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False, null_values=_EMPTY[1:], strings_can_be_null=True),
         )
     except pa.ArrowInvalid as error:
         raise LinregError("The file is not a table: a row is megabytes long.") from error
@@ -122,6 +123,8 @@ def _parse(data: bytes, separator: str, width: int, odd: _OddRows | None = None)
 
 
 def _tidy(cells: pa.Array) -> pa.Array:
+    # Most columns have no byte that could be part of a space.
+    if np.frombuffer(cells.buffers()[2] or b"", np.int8).min(initial=127) > ord(" "):
+        return cells
     cells = pc.utf8_trim(cells, _PADDING)
-    # A file saved again with another separator gains cells such as ",,,".
-    return blanked(cells, mask(pc.is_in(cells, _LEFTOVER_COMMAS)))
+    return blanked(cells, among(cells, _EMPTY))

@@ -1,13 +1,13 @@
 """The top of a table: titles, the row of names, a row of groups above it, units below it."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
-from linreg.support.arrays import Ints
+from linreg.support.arrays import Bools, Floats, Ints
+from linreg.support.wording import quoted
 from linreg.tables.formats.grid import Grid
 from linreg.tables.values.cells import CURRENCY, UNIT, VALUES, Look, look, spread
 
@@ -15,6 +15,7 @@ _JUDGED_COLUMNS = 100
 _TOP_ROWS = 200
 _ABSENT = (Look.BLANK, Look.MISSING)
 _REMARK = re.compile(r"^#\s|:$|^(?:source|note)s?:", re.IGNORECASE)
+_SENTENCE = re.compile(r"#\xa0(Aa( Aa)* a( a| Aa)*$|.*a[.:]$)")
 _NOTES_KEY = re.compile(r"\b(?:notes?|comments?)\W*$", re.IGNORECASE)
 _WITH_UNIT = re.compile(rf"[\d.,]+ ?{UNIT}")
 _UNIT = re.compile(
@@ -37,18 +38,29 @@ class Row:
     length: int
     cells: list[str]
     looks: list[Look]
+    filled: int
 
     @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
+    def valued(self) -> bool:
+        return Look.NUMBER in self.looks or Look.DATE in self.looks
+
+    def __str__(self) -> str:
+        return quoted(" ".join(self.cells))
 
 
 def judge(grid: Grid, positions: Ints | list[int]) -> list[Row]:
-    rows = grid.rows(positions, _JUDGED_COLUMNS)
     return [
-        Row(int(position), int(grid.lengths[position]), cells, [look(cell) for cell in cells])
-        for position, cells in zip(positions, rows, strict=True)
+        Row(int(i), int(grid.lengths[i]), cells, [*map(look, cells)], sum(map(bool, cells)))
+        for i, cells in zip(positions, grid.rows(positions, _JUDGED_COLUMNS), strict=True)
     ]
+
+
+def form(cell: str) -> str:
+    """What is left of a cell without its particulars: P12 and Q7 are both A9."""
+    kinds = (
+        "9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in cell
+    )
+    return "".join(kind for kind, _ in groupby(kinds))
 
 
 class Shape:
@@ -58,20 +70,14 @@ class Shape:
         self.top = judge(grid, rows[:_TOP_ROWS])
         rest = rows[_TOP_ROWS:]
         sample = self.top + judge(grid, rest[spread(len(rest), _TOP_ROWS)])
-        valued = [
-            row
-            for row in sample
-            if any(kind in VALUES for kind in row.looks) and not row.cells[0].startswith("#")
-        ] or sample
+        valued = [r for r in sample if r.valued and r.cells[0][:1] != "#"] or sample
         self.width = int(np.ceil(np.median([row.filled for row in valued])))
-        body = [row for row in valued if 2 * row.filled > self.width] or valued
-        self.lengths = {row.length for row in body}
+        self.body = [row for row in valued if 2 * row.filled > self.width] or valued
         # The columns of numbers or dates, with which of the two they hold.
         self.typed: dict[int, Look] = {}
-        for j, looks in enumerate(zip(*(row.looks for row in body), strict=True)):
-            counts = Counter(looks)
-            kind = max(VALUES, key=lambda kind: counts[kind])
-            if counts[kind] >= max(counts[Look.TEXT], 1):
+        for j, looks in enumerate(zip(*(row.looks for row in self.body), strict=True)):
+            kind = max(VALUES, key=looks.count)
+            if looks.count(kind) >= max(looks.count(Look.TEXT), 1):
                 self.typed[j] = kind
 
     def values(self, row: Row) -> int:
@@ -82,173 +88,125 @@ class Shape:
         return [row.cells[j] for j in self.typed if row.looks[j] is Look.TEXT]
 
     def fits(self, row: Row) -> bool:
-        first = row.cells[0]
-        if first.endswith(":") and self.values(row) == len(self.typed) > 1:
-            return True
-        remark = _REMARK.search(first) or (0 in self.typed and ": " in first)
-        return self.values(row) >= max(len(self.words(row)), 1) and not remark
-
-    def is_wide(self, row: Row) -> bool:
-        """Whether a row spans the table, as a title does not."""
-        if row.filled == 1:
-            return self.width == 1 or (self.width == 2 and not row.cells[0])
-        return 2 * row.filled >= self.width
+        remark = _REMARK.search(row.cells[0]) or (0 in self.typed and ": " in row.cells[0])
+        whole = self.values(row) == len(self.typed) > 1 and not row.cells[0].startswith("#")
+        return whole or (self.values(row) >= max(len(self.words(row)), 1) and not remark)
 
     def could_name(self, row: Row) -> bool:
+        """Whether a row spans the table, as a title does not, and is unlike the values."""
+        wide = 2 * row.filled >= self.width and row.filled > (self.width > 1 and bool(row.cells[0]))
         # Above a column of dates, a number can be a name too.
         unlike = (row.looks[j] not in (kind, *_ABSENT) for j, kind in self.typed.items())
         named = self.words(row) or not self.typed or (any(unlike) and not self.values(row))
-        # A comment holds the names only if it has one for each column.
-        spans = not row.cells[0].startswith("#") or row.length in self.lengths
-        return bool(named) and spans and self.is_wide(row)
-
-    def recurs(self, row: Row) -> bool:
-        """Whether a row's text comes again in the data below it, as a name would not."""
-        texts = [j for j, kind in enumerate(row.looks) if kind is Look.TEXT]
-        later = (other for other in self.top if other.position > row.position and self.fits(other))
-        return any(other.cells[j] == row.cells[j] for other in later for j in texts)
+        spans = row.cells[0][:1] != "#" or any(row.length == other.length for other in self.body)
+        return bool(named) and spans and wide
 
     def is_units(self, row: Row) -> bool:
         dashes = set(row.cells) <= {"", "-", "–", "—"} and 2 * row.filled >= len(self.typed)
-        return dashes or (not self.values(row) and are_units(self.words(row)))
+        # One word is little to go on: year is a unit beside a dash, and a name beside a name.
+        named = row.looks.count(Look.TEXT) == 2 and row.cells[1] in _MORE_OFTEN_NAMES
+        return dashes or (not self.values(row) and not named and are_units(self.words(row)))
 
-    def describes(self, row: Row) -> bool:
-        """Whether a row under the names says more about the columns, as a survey's questions do."""
-        words = set(self.words(row))
-        unkeyed = 0 in self.typed and not row.cells[0]
-        return not self.values(row) and len(words) > (not unkeyed)
+    def is_record(self, row: Row) -> bool:
+        """Whether a row is data, even if it has words such as pending for its numbers."""
+        words = self.words(row)
+        labels = [j for j, cell in enumerate(row.cells) if j not in self.typed and cell]
+        later = [other for other in self.body if other.position > row.position]
+        alike = any(form(o.cells[j]) == form(row.cells[j]) for j in labels[:1] for o in later)
+        # Plain words have one form, whether they are names or labels.
+        distinctive = alike and form(row.cells[labels[0]]).strip("a ") not in ("", "Aa A", "A")
+        recurs = any(other.cells[j] == row.cells[j] for j in labels for other in later)
+        if self.values(row) or not words or recurs or (alike and len(row.cells[labels[0]]) == 1):
+            return True
+        repeated = len(words) > 1 and bool(row.cells[0])
+        return distinctive or (len(set(words)) == 1 and (alike or repeated))
 
     def details(self) -> int:
-        """How many top rows are keys and values, such as Unit,%, above numbers or periods."""
+        """How many top rows are keys and values, such as Unit,% or Samples,30, or stand among them.
+
+        They are narrower than the data or lack the digits of its keys, and end in a gap or words.
+        """
         numbered = [bool(re.search(r"\d", row.cells[0])) for row in self.top]
-        count = numbered.index(True) if any(numbered) else 0
-        block = self.top[:count]
-        if len({row.cells[0] for row in block}) < 3 or np.mean(numbered[count:]) < 0.8:
-            return 0
-        # Blank, Control and a failed Vehicle above the doses are data.
-        failed = Look.MISSING in block[-1].looks and any(map(self.fits, block))
-        closed = not self.values(block[-1]) and not failed
-        if 0 in self.typed:
-            return count if closed or self.top[count].position > block[-1].position + 1 else 0
-        return count if closed and sum(bool(self.words(row)) for row in block) > 1 else 0
+        keyed, count = np.mean(numbered[numbered.index(any(numbered)) :]) >= 0.8, 0
+        for i, (row, after) in enumerate(pairwise(self.top)):
+            if self.values(row) and row.filled >= self.width and (numbered[i] or not keyed):
+                break
+            wordy = not self.values(row) and Look.MISSING not in row.looks
+            apart = after.position > row.position + 1 and 0 in self.typed
+            names = wordy and row.filled >= self.width and not self.is_record(row)
+            if names or (keyed and not numbered[i] and (wordy or apart)):
+                count = i + 1
+        return count
 
 
 def guess_header(shape: Shape, aligned: bool) -> int:
     """The row of the file, from 1, that holds the names; 0 if none does."""
-    top = shape.top
+    top, count = shape.top, shape.details()
     if not shape.typed:
-        return next((row for row in top if shape.is_wide(row)), top[0]).position + 1
-    # Details that end in notes, and not in names, stand under the row that titles the columns.
-    count = shape.details()
-    if count > 3 and _NOTES_KEY.search(top[count - 1].cells[0]) and top[0].filled >= shape.width:
+        return next(filter(shape.could_name, top), top[0]).position + 1
+    # Details that end in notes, or that have no key in their first row, come under the names.
+    titled = _NOTES_KEY.search(top[count - 1].cells[0]) or not top[0].cells[0]
+    if count > 3 and shape.width == 2 and titled and shape.could_name(top[0]):
         return top[0].position + 1
-    start = _first_data(shape)
+    start = next((i for i in range(count, len(top)) if shape.fits(top[i])), len(top))
     above = [row for row in top[:start] if shape.could_name(row)]
-    if start < len(top) - 1 and _names_with_numbers(shape, top[start], top[start + 1 :], above):
+    # A comment holds the names only if it is no sentence, and no other comment has the last word.
+    if above and (text := " ".join(above[-1].cells).strip()).startswith("#\xa0"):
+        later = "".join("".join(row.cells) for row in top[top.index(above[-1]) + 1 : start])
+        above *= not (re.search(r"\w", later) or _SENTENCE.match(form(text)))
+    named = any(len({*row.cells} - {""}) >= top[start - len(top)].filled for row in above)
+    if start < len(top) - 1 and not named and _numbers_name(shape, top[start], top[start + 1 :]):
         return top[start].position + 1
-    if not aligned and _is_stack(shape, above[-3:]):
-        return above[-3].position + 1
-    if _ends_details(shape, above[-3:]):
-        return above[-1].position + 1
-    while len(above) > 1 and _is_under_names(shape, above[-1], above[-2], aligned):
-        above.pop()
-    return above[-1].position + 1 if above else 0
+    for i, upper in enumerate(above):
+        if _heads(shape, upper, above[i + 1 :], aligned):
+            return upper.position + 1
+    return 0
 
 
-def _first_data(shape: Shape) -> int:
-    top = shape.top
-    fitting = [i for i, row in enumerate(top) if shape.fits(row)]
-    if not fitting:
-        return len(top)
-    # Details such as "Samples,30" pass for data, until a longer row of names follows them.
-    for i, row in enumerate(top[: fitting[-1]]):
-        names = shape.could_name(row) and not shape.fits(row) and Look.MISSING not in row.looks
-        if i > fitting[0] and names:
-            details = [top[k] for k in fitting if k < i]
-            longer = all(detail.filled < row.filled for detail in details)
-            keyed = 0 in shape.typed and all(d.looks[0] is Look.TEXT for d in details)
-            named = any(other.filled >= row.filled for other in top[: fitting[0]])
-            if keyed or (longer and not named):
-                return next(k for k in fitting if k > i)
-            break
-    return fitting[0]
-
-
-def _is_stack(shape: Shape, rows: list[Row]) -> bool:
-    """Whether three rows are names with two rows about them, as loggers and survey tools write."""
-    return (
-        len(rows) == 3
-        and rows[2].position == rows[0].position + 2
-        and len(set(rows[0].cells) - {""}) == len(rows[0].cells[: rows[2].length]) > 3
-        and len({row.length for row in rows}) == 1
-        and not _REMARK.search(rows[0].cells[0])
-        and all(map(shape.describes, rows))
-        and (shape.is_units(rows[2]) or len(set(rows[2].cells) - {""}) < len(shape.typed))
-    )
-
-
-def _ends_details(shape: Shape, rows: list[Row]) -> bool:
-    """Whether the last of three rows, each a key and another word, is the names under details."""
-    return (
-        len({row.cells[-1] for row in rows if row.filled == 2 and not shape.values(row)}) == 3
-        and rows[2].position == rows[0].position + 2
-        and not are_units([cell for cell in rows[2].cells if cell])
-        and not shape.recurs(rows[2])
-    )
-
-
-def _is_under_names(shape: Shape, lower: Row, upper: Row, aligned: bool) -> bool:
-    """Whether the lower of two rows of text holds units, or is data with a word for a number."""
-    if upper.filled < lower.filled or _REMARK.search(upper.cells[0]):
+def _heads(shape: Shape, upper: Row, lower: list[Row], aligned: bool) -> bool:
+    """Whether a row of text holds the names, with only units or data in the rows of text below."""
+    if not lower:
+        return True
+    if upper.filled < lower[0].filled or _REMARK.search(upper.cells[0]) or shape.is_units(upper):
         return False
-    named = [j for j in shape.typed if j or lower.cells[0] or upper.cells[0]]  # less row numbers
-    complete = len({upper.cells[j] for j in named} - {""}) == len(named)
-    if shape.is_units(lower):
-        return not shape.is_units(upper) and (complete or upper.filled > 2)
+    complete = len({*upper.cells} - {""}) >= shape.width - (not upper.cells[0])
+    if all(map(shape.is_units, lower)):
+        return complete or upper.filled > 2
     # Split at spaces, any title passes for a row of names.
-    adjoins = lower.position == upper.position + 1 and lower.length == upper.length and not aligned
-    words = set(shape.words(lower)) if shape.values(lower) else shape.words(lower)
-    one_word = len(words) == 1 and shape.width > 1
-    return complete and (shape.recurs(lower) or (one_word and adjoins))
+    adjoining = lower[-1].position - upper.position <= len(lower) + 1 and not aligned
+    if not (complete and adjoining and all(row.length == upper.length for row in lower)):
+        return False
+    # Loggers and survey tools put two rows about the columns under the names.
+    sparse = shape.is_units(lower[-1]) or len({*lower[-1].cells} - {""}) < len(shape.typed)
+    stack = len(lower) == 2 and upper.filled > 3 and sparse
+    return stack or all(shape.is_record(row) or shape.is_units(row) for row in lower)
 
 
-def _names_with_numbers(shape: Shape, row: Row, below: list[Row], above: list[Row]) -> bool:
+def _numbers_name(shape: Shape, row: Row, below: list[Row]) -> bool:
     """Whether a row that passes for data holds names such as years, doses or wavelengths."""
-    named = any(len(set(other.cells) - {""}) >= row.filled for other in above)
-    numbers = _plain_numbers(row)
-    values = list(numbers.values())
-    corner = not row.cells[0] and all(other.cells[0] for other in below)
-    if corner and not above and row.cells[1:] == [str(j) for j in range(len(row.cells) - 1)]:
-        return True  # what pandas writes for columns without names
-    if named or row.filled < 2:
-        return False
-    ordered = values in (sorted(set(values)), sorted(set(values), reverse=True))
-    whole = not any(v % 1 for v in values)
-    if any(word[0].isalpha() for word in shape.words(row)):
-        series = ordered and (whole or len(values) > 2)
-        return (series or row.cells[0] in shape.words(row)) and not shape.recurs(row)
-    others = [_plain_numbers(other) for other in below]
     if len(shape.typed) > 1 and all(_WITH_UNIT.fullmatch(row.cells[j]) for j in shape.typed):
-        return all(set(shape.typed) & set(other) for other in others[:5])  # 10 min, 20 min
-    under = [(numbers[j], [other[j] for other in others if j in other]) for j in numbers]
-    columns = [column for _, column in under if column]
-    if not ordered or not columns:
+        return all(set(shape.typed) & set(_plain_numbers(other)) for other in below[:5])
+    numbers, others = _plain_numbers(row), [*map(_plain_numbers, below)]
+    values, steps = np.array([*numbers.values()]), np.diff([*numbers.values()])
+    if any(word[0].isalpha() for word in shape.words(row)[:1]) and row.filled > 1:
+        recurs = any(set(shape.words(row)) & set(other.cells) for other in below)
+        series = (steps > 0).all() and (len(values) > 2 or not (values % 1).any())
+        return (series or row.cells[0] in shape.words(row)) and not recurs
+    under = [(v, c) for j, v in numbers.items() if (c := [o[j] for o in others if j in o])]
+    if not under or row.filled < 2 or not ((steps > 0).all() or (steps < 0).all()):
         return False
+    # A series of names shows by an empty corner, or by being unlike the numbers under it.
+    counts = len(values) > 1 and values[0] in (0, 1) and (steps == 1).all()
+    if not row.cells[0] and all(other.cells[0] for other in below) and len(values) > 1:
+        return bool(counts or 0 not in shape.typed)
     apart = len(below) > 1 and all(
-        not min(column) / 2 <= value <= 2 * max(column) and min(column) >= 0
-        for value, column in under
-        if column
+        not min(c) / 2 <= v <= 2 * max(c) and min(c) >= 0 for v, c in under
     )
-    if all(map(_is_year, values)):
-        close = len(values) > 1 and all(abs(b - a) <= 10 for a, b in pairwise(values))
-        rare = 2 * sum(_is_year(v) for column in columns for v in column) < sum(map(len, columns))
-        return rare and (close or (apart and row.looks[0] is Look.TEXT))
-    fractions = len(below) > 1 and all(any(v % 1 for v in column) for column in columns)
-    if len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all():
-        return fractions  # replicates 1, 2, 3
-    if corner and all(other.looks[0] is Look.TEXT for other in below):
-        return len(values) > 1
-    return apart and len(values) > (2 if fractions and whole else 3)
+    if _are_years(values).all():
+        rare = _are_years(np.concatenate([column for _, column in under])).mean() < 0.5
+        return rare and (abs(steps).max() <= 10 if len(steps) else apart and 0 not in shape.typed)
+    whole = len(below) > 1 and all(not v % 1 and any(x % 1 for x in c) for v, c in under)
+    return len(values) > 3 - whole and (apart or (counts and whole))
 
 
 def _plain_numbers(row: Row) -> dict[int, float]:
@@ -256,18 +214,15 @@ def _plain_numbers(row: Row) -> dict[int, float]:
     return {j: float(c) for j, c in enumerate(cells) if re.fullmatch(r"-?\d+(\.\d*)?", c)}
 
 
-def _is_year(value: float) -> bool:
-    return 1800 <= value <= 2100 and value.is_integer()
+def _are_years(values: Floats) -> Bools:
+    return (values >= 1800) & (values <= 2100) & (values % 1 == 0)
 
 
-def is_group_row(shape: Shape, header: Row, above: list[Row]) -> bool:
-    """Whether the last row above the names is the upper half of a header."""
-    upper = above[-1]
+def is_group_row(shape: Shape, header: Row, upper: Row) -> bool:
+    """Whether the row above the names is the upper half of a header."""
     adjoins = upper.position == header.position - 1 and upper.length <= header.length
     if not adjoins or not any(upper.cells[1:]) or _REMARK.search(upper.cells[0]):
         return False
-    names = [cell for cell in header.cells if cell]
-    repeated = len(set(names)) < len(names)
+    repeated = len({*header.cells} - {""}) < header.filled
     unnamed = any(high and not low for high, low in zip(upper.cells, header.cells, strict=True))
-    one_each = len(set(shape.words(upper))) == len(shape.typed) > 1
-    return repeated or unnamed or (one_each and not _ends_details(shape, [*above, header]))
+    return repeated or unnamed or len(set(shape.words(upper))) == len(shape.typed) > 1

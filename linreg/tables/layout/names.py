@@ -1,6 +1,5 @@
 """Column names: joined from two rows, tidied, and made distinct."""
 
-import re
 import unicodedata
 from collections import Counter
 
@@ -43,8 +42,3 @@ def distinct_names(written: list[str], notes: Notes) -> list[str]:
     if renamed:
         notes.add(f"Repeated names were made distinct: {listing(renamed)}.")
     return names
-
-
-def uncommented(name: str) -> str:
-    """The first name of a header written as a comment, as NumPy does. "# of rooms" is a name."""
-    return re.sub(r"^#\s+(?!of\b)", "", name)

@@ -1,125 +1,147 @@
-"""Rows of totals and averages. A label alone proves nothing: Total is also a company."""
+"""Rows of totals and averages, told by their numbers. Total is also the name of a company."""
 
 import numpy as np
-import pyarrow as pa
 
+from linreg.errors import LinregError
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.tables.formats.grid import Grid
+from linreg.tables.layout.header import judge
 from linreg.tables.layout.regions import Layout
 from linreg.tables.notes import Notes
 from linreg.tables.reading import Reading
-from linreg.tables.values.cells import Look, look, matches
+from linreg.tables.values.cells import Look, matches
 from linreg.tables.values.numerals import read_numbers
 
-_TOTAL = r"tota(?:ls?|le|al|ux)"
-# Labels that can hardly mean anything else, unlike Total Recall or Total cholesterol.
-_BARE = (
-    rf"(?i)^(?:(?:(?:grand|overall|world|national) )?{_TOTAL}(?: (?:all|for|of|g[eé]n[eé]ral)\b.*)?"
-    r"|sum|summe|suma|somme|(?-i:All)|overall|(?:ins)?gesamt|итого|всего|[合总共]\s*[计計]"
-    r"|(?:weighted|overall|national) (?:average|mean))(?: ?[(\[].*)?[^\pL\d]*$"
-)
+# A label lowers the proof that is needed. Totals in other languages are found without one.
 _SUM = (
-    rf"{_BARE}|^(?:(?:sub-?)?{_TOTAL}\b|all(?: \w+s)?\W*$|(?:ins)?gesamt|итого|всего"
-    r"|[合总小共]\s*[计計]|全\s*国)|\b(?:sub)?totals?\W*$"
+    r"(?i)^(?:(?:sub-?)?tota(?:ls?|le|ux)\b|(?:sum|summe|suma|somme|overall|all(?: \w+s)?)\W*$"
+    r"|(?:ins)?gesamt|итого|всего|[合总小共]\s*[计計]|全\s*国)|\b(?:sub)?totals?\W*$"
 )
-_MEAN = r"(?i)^(?:mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|平均值?)\W*$"
+_MEAN = r"(?i)(?:^|\b)(?:mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|平均值?)\W*$"
 _STATISTIC = (
     r"(?i)^(?:median|min(?:imum)?|max(?:imum)?|count|n|variance|s[de]|sem|cv|std|slope|intercept"
     r"|r[2²]?|correlation|st(?:andard|d)?\.? ?(?:dev(?:iation)?|err(?:or)?))\W*$"
 )
-_LABEL_COLUMNS, _NUMBER_COLUMNS, _LAST_ROWS, _SHORT_TABLE = 3, 20, 10, 1000
-_ROUNDING = 0.005
+_LABEL_COLUMNS, _NUMBER_COLUMNS, _LAST_ROWS, _LONGEST_RUN, _LONG_TABLE = 3, 20, 8, 1000, 20_000
+_PROVEN, _DOUBTFUL = 1e-3, 1e-2  # chances of a coincidence
+_STEPS = 10.0 ** np.arange(9, -10, -1)
 
 
 def without_totals(
     grid: Grid, layout: Layout, decimal: str, reading: Reading, notes: Notes
 ) -> Ints:
     """The rows of the layout, less those that sum up others."""
-    rows, typed = layout.rows, layout.shape.typed
-    if reading.keep_rows:
+    rows = layout.rows
+    if reading.keep_rows or not (reading.last_row or _may_sum_up(grid, layout, decimal)):
         return rows
-    sums, means, others, drop = labels = np.zeros((4, len(rows)), bool)
-    for j in layout.columns[:_LABEL_COLUMNS]:
-        cells = grid.cells(j, rows)
-        found = np.zeros((3, len(rows)), bool)
-        found[0] = matches(cells, _SUM)
-        found[1:, -_LAST_ROWS:] = [matches(cells[-_LAST_ROWS:], p) for p in (_MEAN, _STATISTIC)]
-        if j in typed:  # among numbers or dates, such a word is no label of a real row
-            drop |= found[0] | found[1]
-        elif found[1].any() and matches(cells, _MEAN).sum() > 1:
-            found[1] = False  # a grade, as between Good and Poor
-        labels[:3] |= found
-    # Max is also a name, so it counts only in the block of summaries that ends the table.
-    closing = np.logical_and.accumulate((sums | means | others)[::-1])[::-1]
-    others &= closing
-    plain = ~(sums | means | others)
-    first = grid.cells(layout.columns[0], rows)
-    gaps = np.flatnonzero(np.diff(rows) > 1) + 1
-    if len(gaps) == 1 and closing[gaps[0]] and not grid.filled[rows[gaps[0]] - 1]:
-        # The only empty row sets the block apart. N, SE and Max alone may still be labels.
-        drop[gaps[0] :] |= matches(first[gaps[0] :], r"\pL{4}").any()
-
-    unlabelled = len(rows) > 3 and first.null_count == 1 and not first[-1].is_valid
-    named = layout.columns[0] not in typed and 3 < len(rows) <= _SHORT_TABLE
-    numeric = [j for j in layout.columns if typed.get(j) is Look.NUMBER][:_NUMBER_COLUMNS]
-    if numeric and (sums.any() or means.any() or unlabelled or named):
-        columns = [read_numbers(grid.cells(j, rows), decimal).values for j in numeric]
-        values = np.column_stack(columns)
-        with np.errstate(all="ignore"):
-            for end in (-1, 0):
-                if named and plain[end] and _is_whole(values[end], values[plain]):
-                    drop[end], plain[end] = True, False
-            plain[-1] &= not unlabelled
-            total = np.nansum(values[plain], axis=0)
-            drop |= _adds_up(values, plain, sums)
-            if plain.sum() > 1:
-                mean = total / np.isfinite(values[plain]).sum(axis=0)
-                drop[means] |= _agree(values[means], mean, 4 * _ROUNDING, share=0.6)
-            if unlabelled:
-                drop[-1] |= _agree(values[-1:], total, 1e-9, share=1)[0]
-            if sums.sum() == 1 and (sums & closing).any():
-                i = int(sums.argmax())
-                drop[i] |= _is_bare(grid, rows[i]) and _sums_up(values[i], values[plain])
-    if drop[-_LAST_ROWS:].any():
-        drop |= others
-    notes.left_out(rows[drop] + 1, "a total or other summary of the rows")
-    doubtful = np.flatnonzero((sums | means) & ~drop)
-    if len(doubtful) == 1 and doubtful[0] in (0, len(rows) - 1):
-        notes.add(
-            f"Kept row {rows[doubtful[0]] + 1} of the file as data: "
-            "it is labelled like a total, but its numbers do not sum up the other rows."
+    drop, doubtful, closing = _summaries(grid, layout, decimal)
+    if reading.last_row:
+        drop[closing] = drop[-1] = reading.last_row == "total"
+    elif doubtful and not drop[-1]:
+        notes.ask(
+            f"Is the last row, {judge(grid, rows[-1:])[0]}, data or a total?",
+            {"Data": {"last_row": "data"}, "A total": {"last_row": "total"}},
         )
+    if drop.all():
+        raise LinregError("The file has totals but no rows of data.")
+    notes.left_out(rows[drop] + 1, "a total or other summary of the rows")
     return rows[~drop]
 
 
-def _is_bare(grid: Grid, row: int) -> bool:
-    """Whether a row opens with Total and says no more, where a record would give a date."""
-    [cells] = grid.rows([row])
-    texts = [cell for cell in cells if look(cell) in (Look.TEXT, Look.DATE)]
-    leading = not set(texts).isdisjoint([cell for cell in cells if cell][:2])
-    return leading and bool(matches(pa.array(texts), _BARE).all())
+def _may_sum_up(grid: Grid, layout: Layout, decimal: str) -> bool:
+    """A long table is searched only if its end has such a word, or a number that dwarfs others."""
+    for j in layout.columns[:_NUMBER_COLUMNS] if len(layout.rows) > _LONG_TABLE else ():
+        end = grid.cells(j, layout.rows[-_LONGEST_RUN:])
+        sizes = np.nan_to_num(np.abs(read_numbers(end, decimal).values))
+        named = matches(end[-_LAST_ROWS:], f"{_SUM}|{_MEAN}").any()
+        if named or sizes[-_LAST_ROWS:].max() / 10 > sizes[:-_LAST_ROWS].max():
+            return True
+    return len(layout.rows) <= _LONG_TABLE
 
 
-def _sums_up(row: Floats, values: Floats) -> bool:
-    """Whether each number could be a sum, of parts hidden or overlapping, or a weighted mean."""
-    if len(values) < 3:
-        return bool(np.isnan(row).all())
-    parts = np.ma.masked_invalid(values)
-    large = (abs(row) > abs(parts).max(axis=0)) & (abs(row) >= 0.4 * abs(parts.sum(axis=0)))
-    central = abs(row - parts.mean(axis=0)) <= parts.std(axis=0) / 2
-    return bool(((large | central).filled(True) | np.isnan(row)).all())
+@np.errstate(all="ignore")
+def _summaries(grid: Grid, layout: Layout, decimal: str) -> tuple[Bools, bool, Bools]:
+    """The rows that are proven summaries, whether the last may be one, and the labelled last."""
+    rows, typed, last = layout.rows, layout.shape.typed, len(layout.rows) - 1
+    sums, means, statistics, drop = labels = np.zeros((4, len(rows)), bool)
+    numeric = [j for j in layout.columns if typed.get(j) is Look.NUMBER][:_NUMBER_COLUMNS]
+    for j in layout.columns[:_LABEL_COLUMNS]:
+        found = [matches(grid.cells(j, rows), words) for words in (_SUM, _MEAN, _STATISTIC)]
+        labels[:3] |= found
+        drop |= np.any(found, axis=0) & (j in typed)  # among numbers, it labels no real row
+    means &= means.sum() == 1  # one that recurs is a grade, as between Good and Poor
+    # Max is also a name, so it counts only in the block of summaries that ends the table.
+    closing = np.logical_and.accumulate((sums | means | statistics)[::-1])[::-1]
+    columns = [read_numbers(grid.cells(j, rows), decimal).values for j in numeric]
+    values = np.column_stack(columns or [np.full(len(rows), np.nan)])
+    sums |= _subtotals(values)
+    plain = ~(sums | closing)
+    drop |= _add_up(values, plain, sums)
+    ends = sorted({0, *range(max(last - _LAST_ROWS, 0), last + 1)})
+    for i, row in zip(ends, judge(grid, rows[ends]), strict=True):
+        others = plain & ~drop
+        others[i : None if i else 1] = False
+        labelled = layout.shape.values(row) < len(layout.columns)
+        chance = _chance(values[i], values[others], labelled, bool(means[i]))
+        # A row without a key like the others, such as a blank one, needs less proof.
+        key = row.looks[min(layout.columns[0], len(row.looks) - 1)]
+        chance /= 100 if key is not typed.get(layout.columns[0], Look.TEXT) else 1
+        drop[i] |= chance < _PROVEN
+    drop |= closing & statistics & drop[-_LAST_ROWS:].any()
+    follows = closing.sum() > 1 or (drop[-3:].any() and not drop[:-4].any() and not drop[0])
+    return drop, bool(last and (sums[-1] or means[-1] or follows or chance < _DOUBTFUL)), closing
 
 
-def _is_whole(row: Floats, values: Floats) -> bool:
-    """Whether one of the rows, such as England, is the sum of the rest too exactly for chance."""
-    exact = np.abs(np.nansum(values, axis=0) - 2 * row) <= 1e-4 * row
-    telling = (row > 100) & (row % 10 != 0) & ((values > 0).sum(axis=0) > 3)
+def _chance(row: Floats, others: Floats, labelled: bool, called_mean: bool = False) -> float:
+    """How likely a row of data is to match the sums or means of the others as closely as this."""
+    known = np.isfinite(row) & np.isfinite(others).any(axis=0)
+    row, others = row[known], others[:, known]
+    if len(others) < 3 - called_mean or not len(row):
+        return np.inf
+    total, mean, count = np.nansum(others, 0), np.nanmean(others, 0), (np.abs(others) > 0).sum(0)
+    low, high = np.nanmin(others, 0), np.nanmax(others, 0)
+    step, own = _step(others[:_LONGEST_RUN]), np.minimum(_step(row[None]), 1)
+    slack = np.where(step < 1, step * np.sqrt(count), own) / 2  # parts may have been rounded
+    is_sum = (np.abs(row / total - 1) <= slack / np.abs(total) + 1e-12) & (count > 2)
+    is_mean = np.abs(row - mean) <= 0.501 * own
     # The last of a series that doubles is all but the sum of the rest.
-    telling &= ~np.isclose(2 * values, row, rtol=1e-3).any(axis=0)
-    return bool(exact.sum() > 1 and (exact & telling).any())
+    outside = is_sum & ((row > 1.01 * high) | (row < 1.01 * low)) & (row != 2 * high)
+    # Beside a sum, a rate or a year is neither sum nor mean, but lies among its column's values.
+    if not (is_sum | is_mean | (outside.any() & (low <= row) & (row <= high))).all():
+        return np.inf
+    # A mean often has more decimals than the values, as a further value seldom has.
+    width = np.where(own < np.minimum(step, 1), own / 10, np.maximum(own, step))
+    inside = np.where(
+        is_mean, np.maximum(width, 1e-9 * np.abs(row)) / (2.5 * np.nanstd(others, 0)), 1
+    )
+    chances = np.where(outside, np.maximum(2 * slack, step) / np.abs(total) / count, inside)
+    chance = float(np.fmin(chances, 1).prod())
+    if not labelled:  # numbers alone need more proof, and at the means may be a design's centre
+        return 100 * chance if outside.any() else max(100 * chance, _PROVEN)
+    return chance * (1e-4 if called_mean else 1 if outside.any() else 10)
 
 
-def _adds_up(values: Floats, plain: Bools, sums: Bools) -> Bools:
+def _step(values: Floats) -> Floats:
+    """For each column, the largest power of ten of which its values are multiples."""
+    multiples = np.nan_to_num(values)[..., None] / _STEPS
+    fits = (np.abs(multiples - multiples.round()) <= 1e-13 * np.abs(multiples)).all(axis=0)
+    return np.asarray(_STEPS[np.where(fits.any(axis=1), fits.argmax(axis=1), -1)])
+
+
+def _subtotals(values: Floats) -> Bools:
+    """The rows that each sum the run above them, if there are several and chance is ruled out."""
+    found, start, chance = np.zeros(len(values), bool), 0, 1.0
+    while len(run := values[start : start + _LONGEST_RUN]):
+        hits = np.flatnonzero(np.isclose(np.nancumsum(run, axis=0), 2 * run, 1e-3).any(axis=1))
+        chances = ((_chance(run[i], run[:i], True), i) for i in hits[hits > 2][:_LAST_ROWS])
+        own, end = next((pair for pair in chances if pair[0] < _DOUBTFUL), (1, 0))
+        if not end:
+            break
+        found[start + end], start, chance = True, start + end + 1, chance * own
+    return found & (found.sum() > 1 and chance < _PROVEN**2)
+
+
+def _add_up(values: Floats, plain: Bools, sums: Bools) -> Bools:
     """Which of `sums` are the sum of all plain rows, or of the run of them above or below."""
     marked = np.flatnonzero(~plain)
     run = np.cumsum(~plain)[plain]
@@ -129,8 +151,8 @@ def _adds_up(values: Floats, plain: Bools, sums: Bools) -> Bools:
     ).astype(float)
     own, result = values[marked], np.zeros(len(plain), bool)
     # One matching column is enough, since rates and years are not summed.
-    whole = _agree(own, runs.sum(axis=0), _ROUNDING) & (sizes.sum() > 1)
-    above, below = (_agree(own, run, _ROUNDING / 5, share=0.5) for run in (runs[:-1], runs[1:]))
+    whole = _agree(own, runs.sum(axis=0), 0.01) & (sizes.sum() > 1)
+    above, below = (_agree(own, run, 0.001, share=0.5) for run in (runs[:-1], runs[1:]))
     below &= sizes[1:] > 1
     proven = whole | (above & (sizes[:-1] > 1)) | (below & (below.sum() > 1))
     # Equalling one row proves nothing, except beside other totals.

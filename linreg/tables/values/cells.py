@@ -84,7 +84,7 @@ def look(cell: str) -> Look:
         return Look.BLANK
     if len(cell) > 60:
         return Look.TEXT
-    if _NUMBER.fullmatch(cell):
+    if cell.replace(".", "", 1).isdecimal() or _NUMBER.fullmatch(cell):
         return Look.NUMBER
     if cell.lower() in MISSING_VALUES or _NEAR_NUMBER.fullmatch(cell):
         return Look.MISSING

@@ -1,0 +1,244 @@
+"""A guess changes a value, or drops or joins rows, only on evidence. Other doubts are asked."""
+
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from linreg import LinregError, read_table
+from linreg.tables import Reading, parse_number, suggest_roles, to_csv
+from tests.tables.test_text import cells, read, said
+
+
+def asked(text, **options):
+    """The table, once each answer has settled its question, and the first has changed nothing."""
+    table = read(text, **options)
+    for question in table.questions:
+        for place, answer in enumerate(question.answers):
+            again = answered(text, answer, **options)
+            assert question.text not in [other.text for other in again.questions]
+            if not place:
+                pd.testing.assert_frame_equal(again.frame, table.frame)
+    return table
+
+
+def answered(text, answer, **options):
+    return read_table(text.encode(), **Reading(**options).merged(answer.options).keywords())
+
+
+def column(written, separator=","):
+    rows = (f"{cell}{separator}{i % 5}.5\n" for i, cell in enumerate(written.split("|")))
+    return f"v{separator}y\n" + "".join(rows)
+
+
+# The file, a column, and its values for each answer to the only question.
+DOUBTS = [
+    (
+        "day\tviability\n0\t100\n1\t81.205\n2\t62.340\n3\t49.125",
+        "viability",
+        [[100, 81.205, 62.34, 49.125], [100, 81205, 62340, 49125]],
+    ),
+    ("x;v\n1;21,450\n2;100\n", "v", [[21.45, 100], [21450, 100]]),
+    (column("1|2|2-|3|3-"), "v", [["1", "2", "2-", "3", "3-"], [1, 2, -2, 3, -3]]),
+    (column("0|1|2|3+|1"), "v", [["0", "1", "2", "3+", "1"], [0, 1, 2, 3, 1]]),
+    (
+        'picks,hours,score\n1,2.5,10\n"1,3",3.5,12\n2,1.5,9\n"2,3",4.5,15\n3,2.0,11',
+        "picks",
+        [["1", "1,3", "2", "2,3", "3"], [1, 1.3, 2, 2.3, 3]],
+    ),
+    (
+        "kids,y\nNone,1\n1,2\n2,3\nNone,1.5\n3,4",
+        "kids",
+        [[None, 1, 2, None, 3], [0, 1, 2, 0, 3]],
+    ),
+    (column("keine|1|keine|keine|2"), "v", [[None, 1, None, None, 2], [0, 1, 0, 0, 2]]),
+    ("x,y\n1,2\n2,4\n3,-99.99\n4,8\n5,10", "y", [[2, 4, -99.99, 8, 10], [2, 4, None, 8, 10]]),
+    ("n,age\n1,99\n2,98\n3,97\n99,96\n5,95", "age", [[99, 98, 97, 96, 95]] * 2),
+    (
+        ",mkt,fund\n202301,1,2\n202302,2,4\n202303,-1,-2\n202304,3,6\n\n"
+        "Yearly figures\n,mkt,fund\n2022,20,10\n2023,30,12",
+        "mkt",
+        [[1, 2, -1, 3], [20, 30], [1, 2, -1, 3, 20, 30]],
+    ),
+    (
+        "Monate\nZeit;v\n2023-01;1\n2023-02;2\n2023-03;4\n\nJahre\nZeit;v\n2022;20\n2023;30",
+        "v",
+        [[1, 2, 4], [20, 30], [1, 2, 4, 20, 30]],
+    ),
+    (
+        "North site,\nx,y\n1,2\n2,4\n3,6\n,\nSouth site,\nx,y\n4,8\n5,10\n6,12",
+        "x",
+        [[1, 2, 3, 4, 5, 6], [1, 2, 3], [4, 5, 6]],
+    ),
+    ("a,v\n1,2\n3,4\n\nv,b,c\n5,6,1\n7,8,1\n9,9,2\n", "v", [[5, 7, 9], [2, 4]]),
+    ("g,v\nA,51\nB,64\nC,70\nTotal,120", "v", [[51, 64, 70, 120], [51, 64, 70]]),
+    ("g,v\nA,5\nB,7\nC,8\nD,4\nE,9\nRazem,33", "v", [[5, 7, 8, 4, 9, 33], [5, 7, 8, 4, 9]]),
+    (
+        "v,y\n01/01/2023,1\n02/01/2023,2\n03/01/2023,4",
+        "v",
+        [list(pd.date_range("2023", periods=3, freq=step)) for step in ("D", "MS")],
+    ),
+]
+
+
+@pytest.mark.parametrize(("text", "name", "readings"), DOUBTS)
+def test_a_doubt_is_asked_and_each_answer_gives_its_reading(text, name, readings):
+    [question] = asked(text).questions
+    assert [cells(answered(text, answer))[name] for answer in question.answers] == readings
+    assert set(question.options) <= {field.name for field in fields(Reading)}
+    assert question.text in repr(read(text))
+
+
+SHOPS = "shop;staff;sales\nA;3;431\nB;5;612\nC;4;557\nD;8;903\nE;6;748\nF;7;811\n"
+SALES = [431, 612, 557, 903, 748, 811]
+CODED = "x,y\n1,2\n2,4\n3,{}\n4,8\n5,10\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "values"),
+    [
+        (column("1.20|2.50|85 p|1.10"), "v", [1.2, 2.5, None, 1.1]),
+        ("Missing data are indicated by -99.99.\n\n" + CODED.format(-99.99), "y", None),
+        ("# Fehlwerte: -999\n" + CODED.format("-999.0"), "y", None),
+        (CODED.format(9999) + "\n缺测值为 9999\n", "y", None),
+        (
+            "site,x,y\nB,2,5\n\nAll sites\nsite name,x,y\nA,1,3\nB,2,5\nC,3,7\nD,4,9\n"
+            "E,5,11\nF,6,13",
+            "x",
+            [1, 2, 3, 4, 5, 6],
+        ),
+        (SHOPS + "Totalt;5,5;4062", "sales", SALES),
+        (SHOPS + "Yhteensä;33;4062\nKeskiarvo;5,5;677", "sales", SALES),
+        (SHOPS + "Średnia;5,5;677,0", "sales", SALES),
+        (
+            SHOPS + "Sør;33;4062\nG;2;115\nH;3;230\nI;9;412\nNord;14;757\nI alt;47;4819",
+            "sales",
+            [*SALES, 115, 230, 412],
+        ),
+        ("id,x,y\nA,pending,pending\nB,1,2\nC,2,3\nD,3,5\nE,4,5", "x", [None, 1, 2, 3, 4]),
+        ("id,x,y\nS1,lost,late\nS2,1,2\nS3,2,3\nS4,3,5", "x", [None, 1, 2, 3]),
+        ("x,y,who\noffen,offen,Ann\n1,2,Bo\n2,3,Cy\n3,5,Di", "x", [None, 1, 2, 3]),
+        (
+            "# Readings taken hourly\n# Contact the lab for details\n#\n"
+            "1 10.5 3.1\n2 11.5 3.9\n3 12.0 5.2\n4 13.5 5.8",
+            "column 2",
+            [10.5, 11.5, 12, 13.5],
+        ),
+        ("# Readings taken hourly\n1 10.5 3.1\n2 11.5 3.9\n", "column 2", [10.5, 11.5]),
+        ("# Taken by the lab\n# t v w\n#\n1 10.5 3.1\n2 11.5 3.9\n", "v", [10.5, 11.5]),
+        ("x,y\nNorth,\n1,2\n2,4\nSouth,\n3,6\n", "x", [1, 2, 3]),
+        (column("500|700|900|800|1.5K|2.5K"), "v", [500, 700, 900, 800, 1500, 2500]),
+        (column("850k|1.1m|2m"), "v", [850e3, 1.1e6, 2e6]),
+        (column("$45K|$1.1K"), "v", [45000, 1100]),
+        (column("8000|1.2万|3亿"), "v", [8000, 12000, 3e8]),
+        (column("273K|300K"), "v", [273, 300]),
+        (column("1|2|3B|4"), "v", [1, 2, None, 4]),
+        (column("00:30:00|00:45:00|25:30:00|00:20:30"), "v", [1800, 2700, 91800, 1230]),
+        (column("59:30|1:00:10.5"), "v", [3570, 3610.5]),
+        (column("20:30|7:15"), "v", [20.5, 7.25]),
+        ("rent;area\n1.200,- €;80\n950,- €;61\n1.480,- €;97", "rent", [1200, 950, 1480]),
+        (column("Fr. 1'200.–|Fr. 95.50", ";"), "v", [1200, 95.5]),
+        (
+            "YYYYMMDD,t\n20231230,1\n20231231,2\n20240101,3\n20240102,4",
+            "YYYYMMDD",
+            list(pd.date_range("2023-12-30", periods=4)),
+        ),
+        (column("20000000|20500000|19990101"), "v", [20000000, 20500000, 19990101]),
+        (
+            "date,y\n11/01/2022,1\n12/01/2022,2\n01/01/2023,3\n02/01/2023,4",
+            "date",
+            list(pd.date_range("2022-11", periods=4, freq="MS")),
+        ),
+    ],
+)
+def test_evidence_in_the_file_settles_the_reading(text, name, values):
+    table = read(text)
+    assert cells(table)[name] == (values or [2, 4, None, 8, 10])
+    assert not table.questions
+
+
+def test_a_whole_number_does_not_turn_decimals_into_thousands():
+    table = asked("temp\thumidity\n21.450\t55.312\n-999\t54.871\n22.103\t56.204")
+    assert cells(table) == {"temp": [21.45, -999, 22.103], "humidity": [55.312, 54.871, 56.204]}
+    assert [q.options for q in table.questions] == [("decimal",), ("not_missing", "missing")]
+
+
+def test_joined_blocks_and_the_unit_of_durations_are_stated():
+    assert "Joined 2 blocks" in said(read("North,\nx,y\n1,2\n2,4\n,\nSouth,\nx,y\n4,8\n5,10\n"))
+    table = read("time,kcal\n00:30:00,300\n00:45:00,450\n")
+    assert table.units == {"time": "s"}
+    assert "seconds" in said(table)
+
+
+def test_guesses_that_have_evidence_can_be_overridden_too():
+    months = "v,y\n11/01/2022,1\n12/01/2022,2\n01/01/2023,3"
+    assert cells(read(months, date_order="day first"))["v"][0] == pd.Timestamp("2022-01-11")
+    assert cells(read(column("ab|Ab|ab"), keep_spellings=True))["v"] == ["ab", "Ab", "ab"]
+    assert cells(read(column("ab|NA"), not_missing=["NA"]))["v"] == ["ab", "NA"]
+    assert len(read(SHOPS + "Totalt;5,5;4062", last_row="data").frame) == 7
+    declared = "-999 is missing\n" + CODED.format(-999)
+    assert cells(read(declared, not_missing=[-999]))["y"][2] == -999
+    assert cells(read(column("20231230|20231231|20240101"), numbers="v"))["v"][0] == 20231230
+
+
+def test_verbatim_columns_come_back_as_written():
+    written = ["4006381333931", "+4917612345678", "1.10", "1.1", "12E3", "aB1", "Ab1", "NA"]
+    table = read(column("|".join(written)), verbatim=["v"])
+    assert cells(table)["v"] == written
+    lines = to_csv(table.frame).decode().splitlines()[1:]
+    assert [line.split(",")[0].strip('"') for line in lines] == written
+
+
+@pytest.mark.parametrize(
+    ("cell", "decimal", "value"),
+    [
+        ("1.250,5", ",", 1250.5),
+        ("1.250", ",", 1250),
+        ("1.250", ".", 1.25),
+        (" −2.5 ", ",", -2.5),
+        *((cell, ".", None) for cell in ("", "abc", "inf", "nan", "1,2,3")),
+    ],
+)
+def test_one_typed_cell(cell, decimal, value):
+    assert parse_number(cell, decimal) == value
+
+
+def test_options_merge_hash_and_are_checked():
+    reading = Reading(missing=[-200], header=2).merged({"missing": ["x", "-200"], "header": 0})
+    assert reading.keywords() == {"header": 0, "missing": ["-200", "x"]}
+    assert {reading, Reading(**reading.keywords())} == {reading}
+    with pytest.raises(LinregError, match="date_order must be 'day first' or 'month first'"):
+        Reading(date_order="dmy")
+
+
+@pytest.mark.parametrize("name", ["y", "Y", "消费支出 Y"])
+def test_a_column_named_y_is_the_target_wherever_it_stands(name):
+    rows = "2001,5,1,3\n2002,8,2,1\n2003,9,3,4\n2004,13,4,2\n2005,14,5,7\n2006,18,6,3"
+    assert suggest_roles(read(f"year,{name},x1,x2\n{rows}").frame)[name].kind == "target"
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["\t.", ";.", "|.", ",.", " .", ";,"]))
+def test_a_logger_file_never_changes_a_value(seed, dialect):
+    random = np.random.default_rng(seed)
+    values = random.uniform(1, 900, (random.integers(3, 60), random.integers(2, 5))).round(3)
+    values[random.integers(len(values)), 0] = random.choice([0, 25, 100, -999])
+    lines = ["abcd"[: values.shape[1]]]
+    lines += [[f"{v:.3f}".removesuffix(".000").replace(".", dialect[1]) for v in r] for r in values]
+    table = read_table("\n".join(map(dialect[0].join, lines)).encode())
+    np.testing.assert_array_equal(table.frame, values)
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["Totalt", "Σύνολο", "합계", ""]), st.booleans())
+def test_a_closing_row_is_left_out_only_if_it_sums_up(seed, label, summed):
+    random = np.random.default_rng(seed)
+    values = random.integers(100, 9000, (random.integers(5, 40), random.integers(1, 5)))
+    rows = [*values, values.sum(axis=0) if summed else random.integers(100, 9000, values.shape[1])]
+    labels = [*(f"shop {i}" for i in range(len(values))), label]
+    table = read_table(
+        pd.DataFrame(rows, pd.Index(labels, name="g")).add_prefix("v").to_csv().encode()
+    )
+    assert len(table.frame) == len(values) + (not summed)
+    assert not table.questions
