@@ -36,8 +36,8 @@ def aligned_to_tabs(data: bytes) -> bytes:
             return joined(pc.replace_substring_regex(lines, _WIDE_GAP, "\t"), "\n")
         elif cuts := _fixed_cuts(sample, by_word, by_gap):
             return joined(_split_at(_lines(data), cuts), "\n")
-    if b"#" in data:  # the # before a commented header is not a cell of its own
-        data = re.sub(rb"(?m)^ *#[ \t]+", "#\xa0".encode(), data)
+    if b"#" in data or b"% " in data:  # the mark of a comment is not a cell of its own
+        data = re.sub(rb"(?m)^ *[#%][ \t]+", "#\xa0".encode(), data)
     end = end_of_quotes(data)
     lines = pc.ascii_trim_whitespace(_lines(data[:end]))
     quoted = pc.utf8_rtrim(pc.replace_substring_regex(lines, _SPACED_WORD, "\\1\t"), "\t")
@@ -50,7 +50,7 @@ def _lines(data: bytes) -> pa.Array:
 
 def _table_lines(lines: list[str]) -> list[str]:
     """The lines from the names above the first values to the last values."""
-    lines = [line for line in lines if re.search(r"\w", line) and not line.startswith("#")]
+    lines = [line for line in lines if re.search(r"\w", line) and not line.startswith(("#", "% "))]
     valued = [
         i
         for i, line in enumerate(lines)

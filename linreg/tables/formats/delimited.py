@@ -6,7 +6,7 @@ import io
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import dropwhile, islice
+from itertools import islice
 
 import chardet
 import pyarrow as pa
@@ -120,7 +120,7 @@ def _guess_separator(sample: str) -> str:
     splits = {separator: _rows(sample, separator) for separator in _SEPARATORS}
     best = max(splits, key=lambda separator: _score(splits[separator]))
     # A title of as many words as there are columns must not outvote names set apart by tabs.
-    tabbed = list(dropwhile(lambda row: len(row) == 1, splits["\t"]))
+    tabbed = [row for row in splits["\t"] if len(row) > 1 or _has_value(row[0].split()[:1])]
     alike = set(map(len, tabbed)) == {_usual_width(splits[best])}
     if best == WHITESPACE and alike and not _has_value(tabbed[0]):
         return "\t"

@@ -115,7 +115,12 @@ def _parse(data: bytes, separator: str, width: int, odd: _OddRows | None = None)
                 ignore_empty_lines=False,
                 invalid_row_handler=odd,
             ),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False, null_values=_EMPTY[1:], strings_can_be_null=True),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                check_utf8=False,
+                null_values=_EMPTY[1:],
+                strings_can_be_null=True,
+            ),
         )
     except pa.ArrowInvalid as error:
         raise LinregError("The file is not a table: a row is megabytes long.") from error

@@ -12,7 +12,7 @@ from linreg.tables.formats.grid import Grid
 from linreg.tables.layout.header import Shape, guess_header, judge
 from linreg.tables.notes import Notes
 from linreg.tables.reading import Reading
-from linreg.tables.values.cells import VALUES, matches
+from linreg.tables.values.cells import VALUES, Look, matches
 
 _MOST_BREAKS, _WINDOW, _MOST_ANSWERS, _LONG_COMMENT = 2000, 20, 8, 50
 
@@ -47,7 +47,7 @@ def choose_blocks(
         same = [b for b in alike[first.header] if b.header >= first.header]
         # A title that only later blocks have, or keys of another kind, announce another table.
         goes_on = all(titled[first.header] >= titled[b.header] for b in same) and not any(
-            len({_keys(grid, a), _keys(grid, b)} - {""}) > 1 for a, b in pairwise(same)
+            _differ(grid, a, b) for a, b in pairwise(same)
         )
         return same if reading.blocks == "joined" or (goes_on and not reading.blocks) else [first]
 
@@ -65,12 +65,15 @@ def choose_blocks(
         )
     answers: dict[str, dict[str, Any]] = {}
     for block in [*chosen, *others][:_MOST_ANSWERS]:
-        label = f"{judge(grid, block.rows[:1])[0]}, {counted(len(block.below), 'row')}"
-        answers[f"Row {block.rows[0] + 1}: {label}"] = {"header": block.header, "blocks": "apart"}
+        title = judge(grid, block.rows[: len(block.rows) - len(block.below) or 1][-2:])[0]
+        label = f"{title}, {counted(len(block.below), 'row')}"
+        answers[f"Row {title.position + 1}: {label}"] = {"header": block.header, "blocks": "apart"}
     if len(same) > 1:
         joined = {f"The {len(same)} blocks joined": {"header": same[0].header, "blocks": "joined"}}
         answers = joined | answers if len(read) > 1 else answers | joined
-    unsure = len(same) > 1 and not reading.blocks and any(titled[b.header] for b in same[1:])
+    unsure = not reading.blocks and any(
+        titled[b.header] for b in same if b.header > chosen[0].header
+    )
     if unsure or (others and reading.header is None):
         notes.ask("The file holds several tables. Which is to be read?", answers)
     return chosen
@@ -109,13 +112,15 @@ def _starts(grid: Grid, rows: Ints, aligned: bool) -> list[int]:
 def _size(grid: Grid, block: Block) -> int:
     """The rows of values; none if they are few among the text, as in a preamble."""
     top = judge(grid, block.below[:_WINDOW])
+    pairs = (row.filled == 2 and row.looks[0] is Look.TEXT and not block.header for row in top)
     valued = sum(row.filled > 1 and row.valued and row.cells[0][-1:] != ":" for row in top)
-    return len(block.below) if 4 * valued >= 3 * len(top) else 0
+    return len(block.below) if 4 * valued >= 3 * len(top) and not all(pairs) else 0
 
 
-def _keys(grid: Grid, block: Block) -> str:
-    """The one pattern of the first cells, if they are periods: 999999 for 202301."""
-    found = {
-        re.sub(r"\d", "9", re.sub(r"[^\W\d]+", "a", c)) for [c] in grid.rows(block.below[:3], 1)
-    }
-    return pattern if len(found) == 1 and "9999" in (pattern := found.pop()) else ""
+def _differ(grid: Grid, *pair: Block) -> bool:
+    """Whether one block is an excerpt of the other, or their periods differ: 202301 and 2022."""
+    few, many = sorted(({*map(tuple, grid.rows(b.below[:200], 9))} for b in pair), key=len)
+    keys = [[cell for [cell] in grid.rows(block.below[:2], 1)] for block in pair]
+    forms = [{re.sub(r"\d", "9", re.sub(r"[^\W\d]+", "a", key)) for key in own} for own in keys]
+    periods = all(len(own) == 1 and "9999" in min(own) for own in forms)
+    return few < many or (periods and forms[0] != forms[1])

@@ -110,16 +110,21 @@ class Shape:
     def is_record(self, row: Row) -> bool:
         """Whether a row is data, even if it has words such as pending for its numbers."""
         words = self.words(row)
-        labels = [j for j, cell in enumerate(row.cells) if j not in self.typed and cell]
         later = [other for other in self.body if other.position > row.position]
-        alike = any(form(o.cells[j]) == form(row.cells[j]) for j in labels[:1] for o in later)
-        # Plain words have one form, whether they are names or labels.
-        distinctive = alike and form(row.cells[labels[0]]).strip("a ") not in ("", "Aa A", "A")
-        recurs = any(other.cells[j] == row.cells[j] for j in labels for other in later)
-        if self.values(row) or not words or recurs or (alike and len(row.cells[labels[0]]) == 1):
+        labels = [j for j, cell in enumerate(row.cells) if j not in self.typed and cell]
+        if (
+            self.values(row)
+            or not words
+            or any(o.cells[j] == row.cells[j] for j in labels for o in later)
+        ):
             return True
-        repeated = len(words) > 1 and bool(row.cells[0])
-        return distinctive or (len(set(words)) == 1 and (alike or repeated))
+        # Names are written alike and differ; a record's label is written like the labels below.
+        own = form(row.cells[labels[0]]) if labels else ""
+        alike = own and any(form(other.cells[labels[0]]) == own for other in later)
+        repeated = self.width > 1 and bool(row.cells[0]) and (len(words) > 1 or not labels)
+        return bool(
+            (alike and own not in map(form, words)) or (len({*words}) == 1 and (alike or repeated))
+        )
 
     def details(self) -> int:
         """How many top rows are keys and values, such as Unit,% or Samples,30, or stand among them.

@@ -125,7 +125,8 @@ class ColumnReader:
         total, odd = len(cells) - cells.null_count, cells.filter(unread)
         odd = odd.filter(~among(pc.utf8_lower(odd), text.NOTHING))
         few_values = len(cells.unique()) <= _FEW_LABELS
-        signed = matches(odd, r"^[\d.,]+[-+]$").any()
+        # Cells such as 2- and 3K are numbers only if the user says so.
+        signed = len(odd) and matches(odd, r"^[\d.,]+ ?[-+KMB]$").all()
         if self.used.decimal != "," and are_lists(cells) and matches(cells, ",").any():
             verdict, odd = False, cells.filter(matches(cells, ","))
         elif signed and (few_values or len(odd) > max(0.05 * total, 1)):

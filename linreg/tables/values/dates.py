@@ -15,7 +15,9 @@ from linreg.tables.values.numerals import Numbers
 YEAR_AND_MONTH = r"^((?:1[89]|20)\d\d)-(0[1-9]|1[0-2])$"
 _NO_DATE = np.datetime64("NaT", "us")
 _DAY_ZERO = np.datetime64("1899-12-30", "us")
-_DATE_NAME = re.compile(r"(?i)(?:^|[\W_])(?:date|datum|fecha|when|timestamp)$|^date[\W_]|日期$")
+_DATE_NAME = re.compile(
+    r"(?i)(?:^|[\W_])(?:date|datum|fecha|when|timestamp|y+mmdd)$|^date[\W_]|日期$"
+)
 
 
 def read_dates(cells: pa.Array, name: str, order: str | None, notes: Notes) -> np.ndarray | None:

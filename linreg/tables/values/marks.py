@@ -18,7 +18,7 @@ def guess_decimal(columns: dict[str, pa.Array], separator: str | None, notes: No
         return "."
     size = int(np.clip(_SAMPLE_CELLS // len(columns), 10, 1000))
     samples = [cells.take(spread(len(cells), size)) for cells in columns.values()]
-    sample, shape = pa.concat_arrays(samples), (len(samples), -1)
+    sample, shape = pa.concat_arrays(samples), (len(samples), len(samples[0]))
     digits = undress(sample)["digits"]
     point, comma = (explained(digits, mark).reshape(shape) for mark in ".,")
     # A label such as 1.5 among words says nothing about the numbers.
@@ -36,8 +36,12 @@ def guess_decimal(columns: dict[str, pa.Array], separator: str | None, notes: No
     doubtful = (point & comma & numeric[:, None]).ravel() & matches(sample, rf"^[^$£¥]*\d[{marks}]")
     if not doubtful.any():
         return "."
-    usual = "," if separator == ";" and matches(digits.filter(doubtful), ",").any() else "."
-    cell = digits[int((doubtful & (matches(digits, ",") | (usual == "."))).argmax())].as_py()
+    commas = doubtful & matches(digits, ",")
+    # Counts that pass 1,000 have some in the hundreds; a logger writes 0, 100 or -999 bare.
+    bare = digits.filter(commas.reshape(shape).any(axis=1).repeat(shape[1]) & ~doubtful).drop_null()
+    logged = separator != "," and len(bare) and matches(bare, r"^(\d\d?|100|9+)$").all()
+    usual = "," if commas.any() and (separator == ";" or logged) else "."
+    cell = digits[int((commas if usual == "," else doubtful).argmax())].as_py()
     whole = cell[:-4]
     labels = {mark: f"About {whole}" + " thousand" * (mark not in cell) for mark in ".,"}
     answers = {labels[mark]: {"decimal": mark} for mark in (usual, OTHER_MARK[usual])}
@@ -53,4 +57,4 @@ def are_lists(cells: pa.Array) -> bool:
     lists = [[int(item) for item in cell.split(",")] for cell in top.unique().to_pylist()]
     firsts, lengths = {items[0] for items in lists}, {len(items) for items in lists}
     recurring = any(firsts.intersection(items[1:]) for items in lists)
-    return (len(lengths) > 1 or recurring) and all(items == sorted({*items}) for items in lists)
+    return (len(lengths) > 1 or recurring) and all(len(i) == len({*i}) for i in lists)

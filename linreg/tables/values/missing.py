@@ -12,6 +12,7 @@ _NUMBER = re.compile(r"(?<![\w.,/-])-?\d+(?:[.,]\d+)?(?![.,]?\d|[-/%])")
 _MISSING = re.compile(
     r"(?i)missing|no.?data|not available|fill.?value|fehl|manqu|falta|ausente|perdido|mancant"
     r"|ontbre|sakna|mangle|puuttu|brak|chyb|пропу|отсутств|[缺欠][失测測损損]|결측"
+    r"|(?<![\w.])-99+([.,]9+)?(?![.,]?\d)"  # in any language, this is mentioned for one reason
 )
 _FEW_VALUES = 3
 
@@ -23,7 +24,7 @@ def for_column(codes: tuple[str, ...], name: str) -> list[str]:
 
 def declared_codes(remarks: list[str]) -> list[str]:
     """The codes that the text around a table names in a line about missing values."""
-    lines = [line.replace("−", "-") for line in remarks if _MISSING.search(line)]
+    lines = [line.replace("−", "-") for line in remarks if _MISSING.search(line.replace("−", "-"))]
     numbers = [n.replace(",", ".") for line in lines for n in _NUMBER.findall(line)]
     codes = [number_text(number) for number in dict.fromkeys(numbers)]
     # A bare 99 in such a line may be a count of rows.
@@ -38,6 +39,10 @@ def suspected_codes(values: Floats) -> list[float]:
             low, high = rest.min(), rest.max()
             apart = min(abs(end - low), abs(end - high)) > high - low or end < 0 <= low
             # Among a few values, 99 or −100 stands apart by chance, as −999 does not.
-            if apart and (abs(end) > 900 or end % 1 or len(np.unique(rest)) > _FEW_VALUES):
+            if apart and (
+                f"{end:g}".startswith(("-99", "999"))
+                or end % 1
+                or len(np.unique(rest)) > _FEW_VALUES
+            ):
                 found.append(float(end))
     return found

@@ -155,19 +155,19 @@ def _dressed(
         factors = 10.0 ** np.array(list(SCALES.values()))[scales.to_numpy()]
         large = np.round(values[scaled] * factors, 6)
         # K is a thousand beside M, after $, or where 1.5K follows 900. Else it may be kelvin.
-        proven = np.ptp(factors) or matches(symbols.filter(scaled), f"^{CURRENCY}$").all()
-        if proven or forced or (np.abs(large) / 500 < bare.max(initial=0)).any():
-            values[scaled], done["abbreviated numbers were written out"] = large, scaled
-        elif len(bare):
-            values[scaled] = np.nan
-        else:
-            symbols = pc.binary_join_element_wise(part["scale"], symbols, "")
+        proven = np.ptp(factors) or not matches(part["scale"], "^[KMB]$").any()
+        proven = proven or matches(symbols.filter(scaled), f"^{CURRENCY}$").all()
+        proven = proven or forced or (np.abs(large) / 500 < bare.max(initial=0)).any()
+        values[scaled] = large if proven else np.nan
+        done["abbreviated numbers were written out"] = scaled
     counts = symbols.filter(matches(symbols, ".") & ~np.isnan(values)).value_counts()
     symbol = counts[int(np.argmax(counts.field(1)))][0].as_py() if len(counts) else ""
     # Dollars among euros, or grams among kilograms, are not on the column's scale.
     values[~mask(pc.is_in(symbols, pa.array(["", symbol])))] = np.nan
     if len(bare):  # a letter is a flag on a value like the others; among pounds, 85 p is pence
         alike = (np.abs(values) / 3 <= bare.max()) & (np.abs(values) >= bare.min() / 3)
+        if (bare != bare.round()).mean() > 0.9:
+            alike &= matches(part["digits"], "[.,]") | ~matches(part["flag"], "p")
         values[lettered & (~alike | bool(symbol))] = np.nan
     done[f"the symbol {quoted(symbol)} was dropped"] = matches(symbols, ".")
     done["flags after numbers were dropped"] = matches(part["flag"], ".")
