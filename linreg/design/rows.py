@@ -30,10 +30,10 @@ class Rows:
         parts = self.matrix, self.y, self.weights, self.labels
         return Rows(self.design, *(None if part is None else part[positions] for part in parts))  # type: ignore[arg-type]
 
-    def squared_errors(self, positions: Any, predicted: Floats) -> Floats:
-        """Of predictions for these rows, each times its row's weight."""
-        squares = (predicted - self.y[positions]) ** 2
-        return squares if self.weights is None else squares * self.weights[positions]
+    def errors(self, positions: Any, predicted: Floats) -> Floats:
+        """y minus the predictions for these rows, each times the root of its row's weight."""
+        errors = self.y[positions] - predicted
+        return errors if self.weights is None else errors * self.weights[positions] ** 0.5
 
     def under(self, design: Design, X: Any) -> "Rows":
         """The same rows X, coded another way."""

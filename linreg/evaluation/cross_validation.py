@@ -1,23 +1,17 @@
 """Cross-validation: choosing k or λ by the error on rows that the fit has not seen."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from linreg.design import inputs
-from linreg.design.rows import Rows
-from linreg.design.terms import Coding
 from linreg.evaluation.folds import make_folds
-from linreg.methods.method import Method, Parameter
+from linreg.evaluation.held_out import fold_errors
+from linreg.methods.method import Parameter
 from linreg.methods.registry import find_method
 from linreg.support.arrays import Floats
 from linreg.support.folds import Errors, Folds, fold_bounds
-from linreg.support.progress import steps
 from linreg.support.results import Result, lazy
 from linreg.support.scores import ratio
 
@@ -88,27 +82,23 @@ def cross_validate(
     seed: int = 0,
     *,
     shuffle: bool = True,
+    forward: bool = False,
     max_scored: int | None = None,
     **options: Any,
 ) -> CrossValidation:
     """Score each value of k or λ on held-out rows. Each fold learns its own terms and scales.
 
     `folds` is a count, "loo", a fraction for one holdout, or a label for each row. `shuffle=False`
-    keeps file order. `max_scored` scores only a seeded sample of the held-out rows; the fits still
-    use every training row. `options` go to the method.
+    keeps file order. `forward=True` is for rows in time order: a count divides the later half of
+    them, and each fold is predicted from earlier rows only. `max_scored` scores only a seeded
+    sample of the held-out rows; the fits still use every training row. `options` go to the method.
 
     Where a fold's training rows lack a level, its rows are predicted as the baseline's.
     """
     chosen = find_method(method)
     values, rows = chosen.valid(values), chosen.encode(X, y, options)
-    plan = make_folds(len(rows.y), folds, seed, shuffle, max_scored)
-    held_out, groups = chosen.held_out or partial(_refit, chosen), _by_design(rows, X, plan)
-    coded, part = next(groups)
-    if values is None and coded is not rows:
-        values = chosen.default_values(X, y, **options)
-    values, first = held_out(coded, values, part, **options)
-    others = (held_out(coded, values, part, **options)[1] for coded, part in groups)
-    errors = chain(first, chain.from_iterable(others))
+    plan = make_folds(len(rows.y), folds, seed, shuffle, max_scored, forward)
+    values, errors = fold_errors(chosen, rows, X, values, plan, **options)
     gather = _between_folds if plan.pooled else _between_rows
     mse, stderr, fold_mse = gather(errors, plan, len(values))
     return CrossValidation(
@@ -116,53 +106,12 @@ def cross_validate(
     )
 
 
-def _by_design(rows: Rows, X: Any, folds: Folds) -> Iterator[tuple[Rows, Folds]]:
-    """The folds, with the rows coded as their training rows would have it.
-
-    Most folds learn what all the rows do. They come first and together, to share their work.
-    """
-    own: dict[int, dict[str, Coding]] = {}
-    if codings := rows.design.codings:
-        table = pd.DataFrame(inputs.as_table(X)[0], copy=False)
-        for feature, (_, column) in zip(rows.design.features, table.items(), strict=True):
-            if not (coding := codings.get(feature)):
-                continue
-            for fold in set(folds.labels[coding.decisive_rows(column)]):
-                if (learnt := coding.for_fold(column[folds.labels != fold])) != coding:
-                    own.setdefault(fold, {})[feature] = learnt
-    if not own:
-        yield rows, folds
-        return
-    fold_of = folds.labels[folds.rows]
-    if (usual := folds.rows[~np.isin(fold_of, list(own))]).size:
-        yield rows, folds.only(usual)
-    for fold, changed in own.items():
-        if (held := folds.rows[fold_of == fold]).size:
-            yield rows.under(rows.design.recoded(changed), X), folds.only(held)
-
-
-def _refit(
-    method: Method, rows: Rows, given: Floats | None, folds: Folds, **options: Any
-) -> tuple[Floats, Errors]:
-    """The held-out errors of a method that has no quicker route."""
-    values = method.solve(rows, None, **options).values if given is None else given
-
-    def errors() -> Errors:
-        for start, end in steps(list(pairwise(fold_bounds(folds.labels, folds.rows)))):
-            held = folds.rows[start:end]
-            training = rows.take(folds.labels != folds.labels[held[0]])
-            sweep = method.solve(training, values, **options)
-            yield held, rows.squared_errors(held, sweep.predict_terms(rows.matrix[held]))
-
-    return values, errors()
-
-
 def _between_folds(errors: Errors, folds: Folds, width: int) -> tuple[Floats, Floats, Floats]:
     sizes = np.bincount(folds.labels[folds.rows])
     sums = np.zeros((len(sizes), width))
-    for rows, squares in errors:
+    for rows, signed in errors:
         starts = fold_bounds(folds.labels, rows)[:-1] if len(rows) > 1 else np.arange(1)
-        sums[folds.labels[rows[starts]]] += np.add.reduceat(squares, starts, axis=1).T
+        sums[folds.labels[rows[starts]]] += np.add.reduceat(signed**2, starts, axis=1).T
     sums, sizes = sums[sizes > 0], sizes[sizes > 0]
     mse, fold_mse = sums.sum(axis=0) / sizes.sum(), sums / sizes[:, None]
     spread = np.hypot.reduce(np.sqrt(sizes / sizes.sum())[:, None] * (fold_mse - mse), axis=0)
@@ -171,10 +120,11 @@ def _between_folds(errors: Errors, folds: Folds, width: int) -> tuple[Floats, Fl
 
 def _between_rows(errors: Errors, folds: Folds, width: int) -> tuple[Floats, Floats, Floats | None]:
     count, mse, spread = 0, np.zeros(width), np.zeros(width)
-    for rows, squares in errors:
+    for rows, signed in errors:
         if not len(rows):
             continue
         # Batches merge by Chan's rule. Norms stand in for sums of fourth powers, which overflow.
+        squares = np.square(signed, out=signed)
         mean = squares.mean(axis=1)
         unit = np.where(mean > 0, mean, 1)
         relative = (squares - mean[:, None]) / unit[:, None]

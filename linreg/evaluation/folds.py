@@ -18,7 +18,9 @@ def _compact(labels: Ints) -> Ints:
     return labels.astype(np.min_scalar_type(labels.max()))
 
 
-def make_folds(n: int, folds: Any, seed: int, shuffle: bool, max_scored: int | None) -> Folds:
+def make_folds(
+    n: int, folds: Any, seed: int, shuffle: bool, max_scored: int | None, forward: bool = False
+) -> Folds:
     """The folds depend on these arguments alone, so every method gets the same ones."""
     check_seed(seed)
     if max_scored is not None and (not isinstance(max_scored, Integral) or max_scored < 1):
@@ -27,20 +29,24 @@ def make_folds(n: int, folds: Any, seed: int, shuffle: bool, max_scored: int | N
         raise LinregError("Cross-validation needs at least 2 rows.")
     leave_one_out = isinstance(folds, str) and folds == "loo"
     holdout = isinstance(folds, float | np.floating) and bool(0 < folds < 1)
+    if leave_one_out and forward:
+        raise LinregError("Forward folds cannot leave one out. Give a count, a fraction or labels.")
     if leave_one_out:
         labels = _compact(np.arange(n))
+    elif forward and isinstance(folds, Integral):
+        labels = _later_half(n, int(folds))
     elif holdout or isinstance(folds, Integral):
         labels = _in_order(n, folds)
-        if shuffle:
+        if shuffle and not forward:
             np.random.default_rng(seed).shuffle(labels)
     else:
         labels = _compact(_from_labels(n, folds))
-    rows = np.flatnonzero(labels) if holdout else None
+    rows = np.flatnonzero(labels) if holdout or forward else None
     count = n if rows is None else len(rows)
     if max_scored is not None and max_scored < count:
         sample = sample_rows(count, max_scored, seed)
         rows = sample if rows is None else rows[sample]
-    return Folds(labels, by_fold(labels, rows), leave_one_out, holdout)
+    return Folds(labels, by_fold(labels, rows), leave_one_out, holdout, bool(forward))
 
 
 def _in_order(n: int, folds: Any) -> Ints:
@@ -50,8 +56,19 @@ def _in_order(n: int, folds: Any) -> Ints:
         return _compact(np.arange(2)).repeat([n - held, held])
     if not 2 <= int(folds) <= n:
         raise LinregError(f"folds must be from 2 to the number of rows, {n:,}, not {folds}.")
-    numbers = np.arange(int(folds))
-    return _compact(numbers).repeat(n // len(numbers) + (numbers < n % len(numbers)))
+    return _compact(np.arange(int(folds))).repeat(_even_sizes(n, int(folds)))
+
+
+def _later_half(n: int, folds: int) -> Ints:
+    """The first half only trains: a fit to far fewer rows would say little about the whole fit."""
+    if not 1 <= folds < n:
+        raise LinregError(f"Forward folds of {n:,} rows must number 1 to {n - 1:,}, not {folds}.")
+    held = max(n // 2, folds)
+    return _compact(np.arange(folds + 1)).repeat([n - held, *_even_sizes(held, folds)])
+
+
+def _even_sizes(n: int, parts: int) -> Ints:
+    return n // parts + (np.arange(parts) < n % parts)
 
 
 def _from_labels(n: int, folds: Any) -> Ints:

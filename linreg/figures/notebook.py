@@ -9,6 +9,7 @@ from linreg.figures.engine.payload import pack, standalone_html
 from linreg.figures.engine.scene import Scene
 from linreg.methods.registry import find_method
 from linreg.workflow import budgets
+from linreg.workflow.analysis import Split
 from linreg.workflow.curves import trace_curves
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
@@ -29,7 +30,8 @@ class NotebookScene(Scene):
 def explore(problem: Problem, method: str = "lwlr", **options: Any) -> NotebookScene:
     """The fit and its errors over the method's default range. `problem` comes from `prepare`."""
     model = Model(problem, find_method(method), options)
-    values, folding = slider_values(model), {"folds": min(10, len(problem.y_train)), "seed": 0}
+    split = Split("last" if problem.time_ordered else "none")
+    values, folding = slider_values(model), split.folding(len(problem.y_train))
     summary = summarize_sweep(model, values, folding, budgets.rows_scored(model))
     along = trace_curves(model, values, problem.leading_number) if problem.varying_numbers else None
     frames = Frames(summary, along)

@@ -291,8 +291,8 @@ def _held_out(rows: Rows, ks: Floats | None, folds: Folds, **options: Any) -> tu
             if folds.leave_one_out:
                 predicted = path.training(held).loo
             else:
-                predicted = path._smoother.held_out(folds.labels, held, path.values)
-            yield held, rows.squared_errors(held, predicted)
+                predicted = path._smoother.held_out(folds.labels, held, path.values, folds.forward)
+            yield held, rows.errors(held, predicted)
 
     return path.values, errors()
 

@@ -261,7 +261,7 @@ def _held_out(rows: Rows, values: Any, folds: Folds, **options: bool) -> tuple[F
         slack = 1 - solution.leverage(rows.matrix, weights=rows.weights)[folds.rows]
         sound = slack >= NEAR_ONE
         held, fitted = folds.rows[sound], solution.line.predict(rows.matrix)
-        yield held, rows.squared_errors(held, fitted[:, held]) / slack[sound] ** 2
+        yield held, rows.errors(held, fitted[:, held]) / slack[sound]
         if not sound.all():
             yield from refit(folds.only(folds.rows[~sound]))
 

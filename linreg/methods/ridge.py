@@ -110,7 +110,7 @@ def _left_out_errors(path: RidgePath, folds: Folds, options: dict[str, bool]) ->
             held = folds.rows[block]
             served, errors = path._left_out(held).fold_errors(lams)
             leftovers.append(np.delete(held, served))
-            yield held[served], np.square(errors, out=errors)
+            yield held[served], errors
         hard = np.concatenate(leftovers)
     if len(hard):
         refits = refits_of(rows, folds.only(hard), **options)

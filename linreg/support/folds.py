@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linreg.support.arrays import Floats, Ints
+from linreg.support.arrays import Bools, Floats, Ints
 
-# Batches of (rows, squared errors of shape (values, rows)). Where `Folds.pooled` allows it, one row
-# may stand for its fold, and carry the sum of the fold's squared errors.
+# Batches of (rows, errors of shape (values, rows)). An error is √weight × (y − prediction). Where
+# `Folds.pooled` allows it, one row may stand for its fold, and carry the norm of the fold's errors.
 Errors = Iterator[tuple[Ints, Floats]]
 
 
@@ -20,11 +20,22 @@ class Folds:
     rows: Ints
     leave_one_out: bool = False
     holdout: bool = False
+    forward: bool = False  # a fold is predicted from the folds before it, not from all the others
+    by_row: bool = False  # each row's own error is wanted
 
     @property
     def pooled(self) -> bool:
         """Whether only each fold's total error is needed."""
-        return not (self.leave_one_out or self.holdout)
+        return not (self.leave_one_out or self.holdout or self.by_row)
+
+    def training(self, fold: int) -> Bools:
+        """The rows that this fold is predicted from."""
+        return self.labels < fold if self.forward else self.labels != fold
+
+    def lacking(self, rows: list[int]) -> set[int]:
+        """The folds that are predicted without one or more of these rows."""
+        own = set(self.labels[rows].tolist())
+        return set(range(1, max(own, default=0) + 1)) if self.forward else own
 
     def only(self, rows: Ints) -> "Folds":
         """The same folds, scoring just these rows."""

@@ -41,6 +41,10 @@ class Split:
 
     def folding(self, rows: int) -> dict[str, Any]:
         """The keywords to `cross_validate`, for so many training rows."""
+        if self.kind == "last":
+            count = min(10 if self.folds in ("loo", "holdout") else int(self.folds), rows // 2)
+            folds: Any = 0.2 if self.folds == "holdout" else count
+            return {"folds": folds, "seed": self.seed, "forward": True}
         folds = {"loo": "loo", "holdout": 0.2}.get(self.folds) or min(int(self.folds), rows)
         return {"folds": folds, "seed": self.seed, "shuffle": self.fold_order == "shuffled"}
 

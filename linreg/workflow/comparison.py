@@ -147,7 +147,13 @@ class Comparison(Result):
 
 
 def compare(
-    problem: Problem, folds: Any = 10, seed: int = 0, *, shuffle: bool = True, **options: Any
+    problem: Problem,
+    folds: Any = 10,
+    seed: int = 0,
+    *,
+    shuffle: bool = True,
+    forward: bool | None = None,
+    **options: Any,
 ) -> Comparison:
     """Tune each method by cross-validation on the training rows, and score it on the test rows.
 
@@ -158,6 +164,7 @@ def compare(
     if unknown := options.keys() - {o.keyword for m in METHODS.values() for o in m.options}:
         raise LinregError(f"No method has the option '{min(unknown)}'.")
     folding: dict[str, Any] = {"folds": folds, "seed": seed, "shuffle": shuffle}
+    folding["forward"] = problem.time_ordered if forward is None else forward
     baseline = _baseline(problem)
     untuned = baseline.cross_validate(np.zeros(1), **folding)  # bad folds are refused here
 

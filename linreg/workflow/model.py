@@ -9,6 +9,7 @@ import numpy as np
 from linreg.design.matrix import Design
 from linreg.design.rows import Rows
 from linreg.evaluation.cross_validation import CrossValidation, cross_validate
+from linreg.evaluation.held_out import HeldOut, held_out
 from linreg.methods.fit import Fit
 from linreg.methods.method import Method
 from linreg.methods.sweep import Sweep
@@ -46,3 +47,7 @@ class Model:
     def cross_validate(self, values: Floats, **folding: Any) -> CrossValidation:
         X, y = self.problem.X_train, self.problem.y_train
         return cross_validate(self.method.name, X, y, values, **folding, **self.options)
+
+    def held_out(self, values: Floats, **folding: Any) -> HeldOut:
+        X, y = self.problem.X_train, self.problem.y_train
+        return held_out(self.method.name, X, y, values, **folding, **self.options)

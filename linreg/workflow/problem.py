@@ -28,6 +28,7 @@ class Problem:
     unseen_rows: Ints  # test rows left out for a category that no training row has
     original_target: str  # its name in the table
     target_scaling: tuple[float, float]  # the mean and SD taken out of y
+    time_ordered: bool = False  # the test rows are the last ones, so folds must look forward
 
     @property
     def target(self) -> str:
@@ -153,6 +154,7 @@ def prepare(
         unseen_rows=testing.index[unseen].to_numpy(),
         original_target=target,
         target_scaling=(mean, sd),
+        time_ordered=not (shuffle or isinstance(test, Iterable)) and bool(test),
     )
 
 

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+from linreg.evaluation.folds import make_folds
 from linreg.solvers.linear import homotopy, ordinary
 from linreg.solvers.linear.leave_one_out import LeftOut
 from linreg.solvers.linear.refits import Refits
@@ -17,7 +18,6 @@ from linreg.solvers.local import binned, elimination
 from linreg.solvers.local import smoother as routes
 from linreg.solvers.local.sample import KERNELS
 from linreg.solvers.local.smoother import Smoother
-from linreg.support.folds import make_folds
 
 seeds, flags = st.integers(0, 2**32 - 1), st.booleans()
 LAMS = np.array([0.3, 5, 80])
@@ -85,7 +85,7 @@ def test_folds_give_weight_times_squared_error(method, n, terms, folds):
     expected = refitted_errors(PENALISED[method], X, y, w, folds.labels, intercept=True)
     refits, found = Refits(X, y, folds, intercept=True, weights=w), np.zeros_like(expected)
     for rows, errors in refits.errors(PENALISED[method]):
-        found[:, rows] = errors
+        found[:, rows] = errors**2
     for label in np.unique(folds.labels[folds.rows]):
         rows = folds.labels == label
         assert_allclose(found[:, rows].sum(axis=1), expected[:, rows].sum(axis=1), rtol=1e-7)

@@ -80,21 +80,33 @@ class Refits:
         for held, trained in (first_half, second_half), (second_half, first_half):
             yield from self._training_r_factors(merge(outside, self._r_factors(*trained)), *held)
 
+    def _earlier_r_factors(self) -> Iterator[Floats]:
+        """For each fold, that of the folds before it."""
+        labels, earlier = self._folds.labels, self._r_factor_of(self._folds.rows[:0])
+        for start, end in pairwise([0, *self._labels]):
+            added = np.flatnonzero((labels >= start) & (labels < end))
+            earlier = merge(earlier, self._r_factor_of(added))
+            yield earlier.copy()
+
     def errors(self, solve: Callable[[System], Lines]) -> Errors:
-        """Weight × squared error of the scored rows, from `solve` on each fold's training rows."""
+        """The errors of the scored rows, from `solve` on each fold's training rows."""
         matrix, y, folds, origin = self._matrix, self._y, self._folds, self._origin
-        if self._merges:
+        counts = len(y) - self._sizes
+        if folds.forward:
+            r_factors = self._earlier_r_factors()
+            counts = np.bincount(folds.labels).cumsum()[self._labels - 1]
+        elif self._merges:
             r_factors = self._training_r_factors(self._never_held.copy(), 0, len(self._labels))
         else:
             trained = (np.flatnonzero(folds.labels != label) for label in self._labels)
             r_factors = (self._r_factor_of(rows) for rows in trained)
         for i in steps(range(len(self._labels))):
             size, rows = int(self._sizes[i]), folds.rows[self._starts[i] : self._starts[i + 1]]
-            lines = solve(System(next(r_factors), origin, len(y) - size, **self._options))
+            lines = solve(System(next(r_factors), origin, int(counts[i]), **self._options))
             if self._merges and folds.pooled and len(rows) == size:
-                yield rows[:1], lines.rss(self._r_factors(i, i + 1), origin)[:, None]
+                yield rows[:1], np.sqrt(lines.rss(self._r_factors(i, i + 1), origin))[:, None]
                 continue
             for block in row_blocks(len(rows), len(lines.levels) + len(origin), 2**20):
                 some = rows[block]
-                squares = (lines.predict(take_rows(matrix, some)) - y[some]) ** 2
-                yield some, squares if self._weights is None else squares * self._weights[some]
+                errors = y[some] - lines.predict(take_rows(matrix, some))
+                yield some, errors if self._weights is None else errors * self._weights[some] ** 0.5

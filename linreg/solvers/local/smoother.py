@@ -144,12 +144,13 @@ class Smoother:
             out[:, index] = others.estimate(x[rows[index], None], ks)[VALUE, :, 0]
         return out
 
-    def held_out(self, fold_of_row: Ints, rows: Ints, ks: Floats) -> Floats:
-        """(ks, rows): each row's prediction from the rows of the other folds."""
+    def held_out(self, fold_of_row: Ints, rows: Ints, ks: Floats, forward: bool = False) -> Floats:
+        """(ks, rows): each row's prediction from the other folds, or from the earlier ones."""
         out = np.empty((len(ks), len(rows)))
         folds = fold_of_row[rows]
         for fold in steps(np.unique(folds).tolist()):
             scored = np.flatnonzero(folds == fold)
             queries = self.sample.x[rows[scored]]
-            out[:, scored] = self.refit(fold_of_row != fold).estimate(queries, ks)[VALUE]
+            training = fold_of_row < fold if forward else fold_of_row != fold
+            out[:, scored] = self.refit(training).estimate(queries, ks)[VALUE]
         return out

@@ -31,7 +31,7 @@ def choose_workspace(data: Loaded) -> Workspace:
             powers = _powers(data, variables)
             scaled = control(links.STANDARDIZE_TARGET, then=settings.forget_fit)
         with st.expander("Cross-validation and seed"):
-            folds, order = control(links.FOLDS), control(links.FOLD_ORDER)
+            folds, order = _folds(in_time_order=rows["kind"] == "last")
             seed = control(links.SEED)
     if without := settings.meaning(without_setting(data)):
         summary.button("Put my rows back", on_click=settings.forget, args=(links.WITHOUT,))
@@ -90,6 +90,20 @@ def _test_rows(n: int) -> dict[str, Any]:
         with place:
             ranges.append(parse(control(replace(setting, default=default, meaning=parse))))
     return {"kind": kind, "train": ranges[0], "test": ranges[1]}
+
+
+def _folds(in_time_order: bool) -> tuple[str, str]:
+    if not in_time_order:
+        return control(links.FOLDS), control(links.FOLD_ORDER)
+    choices = {name: label for name, label in links.FOLDS.choices.items() if name != "loo"}
+    if settings.text(links.FOLDS) == "loo":
+        settings.forget(links.FOLDS)
+    folds = control(replace(links.FOLDS, choices=choices))
+    st.caption(
+        "The test rows are the last ones, so the rows are taken to be in time order. Each fold "
+        "lies in the later half of the training rows, and is predicted from earlier rows only."
+    )
+    return folds, settings.get(links.FOLD_ORDER)
 
 
 def _powers(data: Loaded, variables: Variables) -> tuple[str, int] | None:

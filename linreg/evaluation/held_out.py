@@ -1,0 +1,117 @@
+"""Each row as predicted by a fit that has not seen it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg.design import inputs
+from linreg.design.rows import Rows
+from linreg.design.terms import Coding
+from linreg.evaluation.folds import make_folds
+from linreg.methods.method import Method
+from linreg.methods.registry import find_method
+from linreg.support.arrays import Floats, Ints
+from linreg.support.folds import Errors, Folds, fold_bounds
+from linreg.support.progress import steps
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    values: Floats
+    rows: Ints  # the positions of the scored rows, ascending
+    folds: Ints  # of each of those rows
+    actual: Floats
+    errors: Floats  # (values, rows): actual minus predicted
+
+    @property
+    def predicted(self) -> Floats:
+        return self.actual - self.errors
+
+
+def held_out(
+    method: str,
+    X: Any,
+    y: Any,
+    values: Any = None,
+    folds: Any = 10,
+    seed: int = 0,
+    *,
+    shuffle: bool = True,
+    forward: bool = False,
+    max_scored: int | None = None,
+    only: Ints | None = None,
+    **options: Any,
+) -> HeldOut:
+    """The errors that `cross_validate` averages: of all its rows, or `only` of these positions."""
+    chosen = find_method(method)
+    values, rows = chosen.valid(values), chosen.encode(X, y, options)
+    plan = replace(make_folds(len(rows.y), folds, seed, shuffle, max_scored, forward), by_row=True)
+    if only is not None:
+        plan = plan.only(plan.rows[np.isin(plan.rows, only)])
+    values, batches = fold_errors(chosen, rows, X, values, plan, **options)
+    scored = np.sort(plan.rows)
+    places = np.empty(len(rows.y), np.intp)
+    places[scored] = np.arange(len(scored))
+    errors = np.empty((len(values), len(scored)))
+    for held, found in batches:
+        errors[:, places[held]] = found
+    return HeldOut(values, scored, plan.labels[scored], rows.y[scored], errors)
+
+
+def fold_errors(
+    method: Method, rows: Rows, X: Any, values: Floats | None, folds: Folds, **options: Any
+) -> tuple[Floats, Errors]:
+    """The values, or the method's own, and the errors at each. `rows` is X, encoded."""
+    route, groups = method.held_out or partial(_refit, method), _by_design(rows, X, folds)
+    coded, part = next(groups)
+    if values is None and coded is not rows:
+        values = method.default_values(X, rows.y, **options)
+    values, first = route(coded, values, part, **options)
+    others = (route(coded, values, part, **options)[1] for coded, part in groups)
+    return values, chain(first, chain.from_iterable(others))
+
+
+def _by_design(rows: Rows, X: Any, folds: Folds) -> Iterator[tuple[Rows, Folds]]:
+    """The folds, with the rows coded as their training rows would have it.
+
+    Most folds learn what all the rows do. They come first and together, to share their work.
+    """
+    own: dict[int, dict[str, Coding]] = {}
+    if codings := rows.design.codings:
+        table = pd.DataFrame(inputs.as_table(X)[0], copy=False)
+        for feature, (_, column) in zip(rows.design.features, table.items(), strict=True):
+            if not (coding := codings.get(feature)):
+                continue
+            for fold in folds.lacking(coding.decisive_rows(column)):
+                if (learnt := coding.for_fold(column[folds.training(fold)])) != coding:
+                    own.setdefault(fold, {})[feature] = learnt
+    if not own:
+        yield rows, folds
+        return
+    fold_of = folds.labels[folds.rows]
+    if (usual := folds.rows[~np.isin(fold_of, list(own))]).size:
+        yield rows, folds.only(usual)
+    for fold, changed in own.items():
+        if (held := folds.rows[fold_of == fold]).size:
+            yield rows.under(rows.design.recoded(changed), X), folds.only(held)
+
+
+def _refit(
+    method: Method, rows: Rows, given: Floats | None, folds: Folds, **options: Any
+) -> tuple[Floats, Errors]:
+    """The held-out errors of a method that has no quicker route."""
+    values = method.solve(rows, None, **options).values if given is None else given
+
+    def errors() -> Errors:
+        for start, end in steps(list(pairwise(fold_bounds(folds.labels, folds.rows)))):
+            held = folds.rows[start:end]
+            training = rows.take(folds.training(folds.labels[held[0]]))
+            sweep = method.solve(training, values, **options)
+            yield held, rows.errors(held, sweep.predict_terms(rows.matrix[held]))
+
+    return values, errors()
