@@ -12,7 +12,7 @@ from linreg.solvers.rank import redundant
 from linreg.support.arrays import Floats
 from linreg.support.results import lazy
 
-_HARMLESS_CONDITION = 1e7
+_HARMLESS_CONDITION = 1e7  # of a Gram matrix: it leaves nine correct digits
 # Below this many cells the SVD is as quick as the eigenvalues of a Gram matrix.
 _SMALL = 2_500
 # Past this ratio between column scales, only Jacobi's SVD keeps the small singular values right.
@@ -21,7 +21,7 @@ _MOST_GRADED = 1e150
 
 
 class Spectrum:
-    """`s`, `along` (Uᵀ·target), `right` (V), and `left` (U) if the system holds the rows."""
+    """`s`, `along` (Uᵀ·target), `right` (V), and `left` (U) if the system's rows are the data's."""
 
     def __init__(self, system: System) -> None:
         self.system = system
@@ -58,8 +58,8 @@ class Spectrum:
         # Rank is judged on unit columns, so that a column on a small scale is not taken for noise.
         right, s, left = np.linalg.svd(system.columns.T, full_matrices=False)
         noise = np.sqrt(np.einsum("ji,ji,j->i", right, right, system.noise**2))
-        real = np.flatnonzero(~redundant(s, noise, 2e-15 * s.max(initial=0)))[: system.max_rank]
-        left, s, right = left[real].T, s[real], right[:, real]
+        kept = np.flatnonzero(~redundant(s, noise, 2e-15 * s.max(initial=0)))[: system.max_rank]
+        left, s, right = left[kept].T, s[kept], right[:, kept]
         right[~system.live] = 0
         if self._scale_ratio < 1 + 1e-14 or not len(s):
             return left, s * self._scales[system.live].max(initial=0), right

@@ -35,18 +35,17 @@ class Lines:
     def rss(self, r_factor: Floats, origin: Floats) -> Floats:
         """Each fit's sum of squared errors on the rows behind an R factor, weighted as they are."""
         levels = self.levels - origin[-1] + self.coefs @ (origin[:-1] - self.origin)
-        errors = (
-            self.coefs @ r_factor[:, 1:-1].T + levels[:, None] * r_factor[:, 0] - r_factor[:, -1]
-        )
+        errors = self.coefs @ r_factor[:, 1:-1].T + np.outer(levels, r_factor[:, 0])
+        errors -= r_factor[:, -1]
         return np.vecdot(errors, errors)
 
 
 class System:
     """The weighted RSS as ‖target − columns·w‖², with unit columns, centred for an intercept.
 
-    w is coef × `norms`, and w × `penalties` is the coefficient on the penalised scale. A column
-    that carries nothing is exactly zero and not `live`. `noise` is each column's rounding
-    error. The R factor of the n rows is overwritten.
+    w is coef × `norms`, and w × `penalties` is the coefficient on the penalised scale. A column is
+    `live` unless it is constant (with no intercept, all zeros); the others are set to zero.
+    `noise` is each column's rounding error. The R factor of the n rows is overwritten.
     """
 
     def __init__(
@@ -122,6 +121,7 @@ class System:
 
 
 def _add_outer(data: Floats, column: Floats, row: Floats) -> None:
+    """data += column·rowᵀ. The two usual columns need no temporary as large as the data."""
     if not column[1:].any():  # a triangular factor
         data[0] += column[0] * row
     elif (column == 1).all():

@@ -2,7 +2,7 @@
 
 Where queries crowd, the fit is solved at the Chebyshev points of an interval and interpolated. An
 interval whose series has not converged is halved, as in Chebfun (Pachón, Platte and Trefethen,
-2010). Kept for speed: 20x at every one of a million rows.
+2010). Kept for speed: 17x at every one of a million rows.
 """
 
 from typing import Any

@@ -2,7 +2,7 @@
 
 Rows with the same categories form a group, within which the dummies are constant. Only the products
 of 1, the other columns and y are summed over its rows, and the dummies' follow from those sums.
-Kept for speed: 2.8x with 25 levels, and 6x with 150.
+Kept for speed: 2x to 3x with 25 levels, and 7x with 150.
 """
 
 from collections.abc import Iterator
@@ -21,25 +21,26 @@ _ROOM = 4
 
 
 class Products:
-    """In a basis that is orthonormal over all rows."""
+    """The columns are first made orthonormal over all rows, which conditions the equations."""
 
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
         dummies, labels = _groups(sample)
         self._order = labels.argsort(kind="stable") if dummies else None
         self._ends = np.append(0, np.bincount(labels).cumsum() if dummies else len(sample.y))
-        # With the dummies first, the leading columns of the basis depend on nothing else.
+        # With the dummies first, the leading orthonormal columns depend on nothing else.
         self._modelled = np.array(list(dict.fromkeys([*dummies, *sample.modelled])), np.intp)
         self._whiten = sample.whitening(self._modelled)
         self._origin = sample.mean[self._modelled] * sample.intercept
+        # The intercept and the dummies, which each group's first row gives for all of its rows.
         firsts = self._ends[:-1] if self._order is None else self._order[self._ends[:-1]]
-        self._of_group = self.columns(sample.x[firsts])[:, : sample.intercept + len(dummies)]
+        self._constants = self.columns(sample.x[firsts])[:, : sample.intercept + len(dummies)]
         # The upper triangle of [1, others, y]ᵀ[1, others, y], without y², and where each entry is.
         self._others = others = len(sample.modelled) - len(dummies)
         first, second = np.nonzero(np.arange(others + 1)[:, None] <= np.arange(others + 2))
-        self.groups, self.count = len(self._of_group), len(first)
-        self._slots = np.empty((others + 2, others + 2), dtype=np.intp)
-        self._slots[first, second] = self._slots[second, first] = np.arange(self.count)
+        self.groups, self.count = len(self._constants), len(first)
+        self._index = np.empty((others + 2, others + 2), dtype=np.intp)
+        self._index[first, second] = self._index[second, first] = np.arange(self.count)
 
     def spans(self, most_rows: int) -> Iterator[tuple[int, Ints | slice]]:
         """Each group's number with some of its rows, ascending, in parts of even size."""
@@ -49,35 +50,35 @@ class Products:
                 yield group, slice(low, high) if self._order is None else self._order[low:high]
 
     def columns(self, x: Floats) -> Floats:
-        """(rows, parameters): the rows in the basis."""
+        """(rows, parameters): the rows in the orthonormal columns."""
         slopes = (x[:, self._modelled] - self._origin) @ self._whiten
         return np.column_stack([np.ones(len(x)), slopes]) if self._sample.intercept else slopes
 
     def equations(self, sums: Floats) -> Floats:
         """[XᵀWKX, XᵀWKy] as (..., parameters, parameters + 1), from (groups, ..., products)."""
-        of_group, size = self._of_group, self._sample.parameters
-        lead = of_group.shape[1]
+        constants, size = self._constants, self._sample.parameters
+        split = constants.shape[1]
         out = np.empty((*sums.shape[1:-1], size, size + 1))
         of_ones = np.moveaxis(sums[..., : self._others + 2], 0, -2)
-        out[..., :lead, :lead] = (of_ones[..., None, :, 0] * of_group.T) @ of_group
-        out[..., :lead, lead:] = of_group.T @ of_ones[..., 1:]
-        out[..., lead:, :lead] = out[..., :lead, lead:-1].mT
-        out[..., lead:, lead:] = sums.sum(axis=0)[..., self._slots[1:-1, 1:]]
+        out[..., :split, :split] = (of_ones[..., None, :, 0] * constants.T) @ constants
+        out[..., :split, split:] = constants.T @ of_ones[..., 1:]
+        out[..., split:, :split] = out[..., :split, split:-1].mT
+        out[..., split:, split:] = sums.sum(axis=0)[..., self._index[1:-1, 1:]]
         return out
 
     def of(self, rows: Ints | slice) -> Floats:
         """(rows, products), each times its row's weight."""
-        last = len(self._modelled) - self._others
+        dummies = len(self._modelled) - self._others
         y = self._sample.y[rows] - self._sample.y_centre
         products = np.empty((self.count, len(y)))
         columns = products[: self._others + 2]
         columns[0], columns[-1] = 1, y
         offsets = take_rows(self._sample.x, rows)[:, self._modelled]
         offsets -= self._origin
-        np.matmul(self._whiten[:, last:].T, offsets.T, out=columns[1:-1])
+        np.matmul(self._whiten[:, dummies:].T, offsets.T, out=columns[1:-1])
         for j in range(1, len(columns) - 1):
-            slots = slice(self._slots[j, j], self._slots[j, -1] + 1)
-            np.multiply(columns[j:], columns[j], out=products[slots])
+            entries = slice(self._index[j, j], self._index[j, -1] + 1)
+            np.multiply(columns[j:], columns[j], out=products[entries])
         if self._sample.weighted:
             products *= self._sample.weights[rows]
         return products.T
@@ -93,16 +94,16 @@ def _groups(sample: Sample) -> tuple[list[int], Ints]:
     if most < 2:
         return best
     some = x[:: 1 + len(x) // 64]
-    likely = ((some == low) | (some == high)).all(axis=0)
-    for column in sample.modelled[likely[sample.modelled]].tolist():
+    two_valued = ((some == low) | (some == high)).all(axis=0)
+    for column in sample.modelled[two_valued[sample.modelled]].tolist():
         values = np.ascontiguousarray(x[:, column])
         is_high = values == high[column]
-        split = 2 * labels + is_high
-        present = np.bincount(split) > 0
+        finer = 2 * labels + is_high
+        present = np.bincount(finer) > 0
         groups = np.count_nonzero(present)
         if groups > most or not (is_high | (values == low[column])).all():
             continue
-        chosen, labels = [*chosen, column], (present.cumsum(dtype=np.int16) - 1)[split]
+        chosen, labels = [*chosen, column], (present.cumsum(dtype=np.int16) - 1)[finer]
         others = len(sample.modelled) - len(chosen)
         if groups * max((others + 3) ** 2 / 2, len(chosen)) <= _ROOM * (sample.parameters + 1) ** 2:
             best = chosen, labels
