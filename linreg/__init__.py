@@ -20,6 +20,7 @@ from linreg.workflow.comparison import Comparison, compare
 from linreg.workflow.overview import correlations
 from linreg.workflow.prediction import predict_rows
 from linreg.workflow.problem import prepare
+from linreg.workflow.scored_rows import scored_rows
 
 __all__ = [
     "METHODS",
@@ -59,5 +60,6 @@ __all__ = [
     "ridge_path",
     "sample_rows",
     "score",
+    "scored_rows",
     "summarize",
 ]

@@ -1,11 +1,12 @@
 """Cross-validation: choosing k or λ by the error on rows that the fit has not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from linreg.errors import LinregError
 from linreg.evaluation.folds import make_folds
 from linreg.evaluation.held_out import fold_errors
 from linreg.methods.method import Parameter
@@ -13,6 +14,7 @@ from linreg.methods.registry import find_method
 from linreg.support.arrays import Floats
 from linreg.support.folds import Errors, Folds, fold_bounds
 from linreg.support.results import Result, lazy
+from linreg.support.sampling import RowSample
 from linreg.support.scores import ratio
 
 
@@ -22,7 +24,8 @@ class CrossValidation(Result):
 
     `mse` is over all scored rows. `stderr` is its standard error: from the spread between folds, or
     between rows for leave-one-out and a holdout. `fold_mse` is folds × values, or None for
-    leave-one-out.
+    leave-one-out. From a `sample`, all are estimates for every row, and `sampling_stderr` says how
+    far `mse` may be from the figure on every row.
     """
 
     _label: str
@@ -32,6 +35,7 @@ class CrossValidation(Result):
     stderr: Floats
     fold_mse: Floats | None
     scored_rows: int
+    sampling_stderr: Floats | None = None
 
     @lazy
     def rmse(self) -> Floats:
@@ -84,25 +88,36 @@ def cross_validate(
     shuffle: bool = True,
     forward: bool = False,
     max_scored: int | None = None,
+    sample: RowSample | None = None,
     **options: Any,
 ) -> CrossValidation:
     """Score each value of k or λ on held-out rows. Each fold learns its own terms and scales.
 
     `folds` is a count, "loo", a fraction for one holdout, or a label for each row. `shuffle=False`
     keeps file order. `forward=True` is for rows in time order: a count divides the later half of
-    them, and each fold is predicted from earlier rows only. `max_scored` scores only a seeded
-    sample of the held-out rows; the fits still use every training row. `options` go to the method.
+    them, and each fold is predicted from earlier rows only. `max_scored` scores only a plain random
+    sample of the held-out rows, and `sample`, from `scored_rows`, a weighted one; the fits still
+    use every training row. `options` go to the method.
 
     Where a fold's training rows lack a level, its rows are predicted as the baseline's.
     """
     chosen = find_method(method)
     values, rows = chosen.valid(values), chosen.encode(X, y, options)
     plan = make_folds(len(rows.y), folds, seed, shuffle, max_scored, forward)
+    if sample is not None and (sample.total != len(rows.y) or max_scored):
+        raise LinregError(f"sample must be one of these {len(rows.y):,} rows, without max_scored.")
+    if sample and not sample.complete:
+        plan = replace(plan.only(np.intersect1d(plan.rows, sample.positions)), by_row=True)
+        if not len(plan.rows):
+            raise LinregError("The sample has none of the held-out rows.")
     values, errors = fold_errors(chosen, rows, X, values, plan, **options)
-    gather = _between_folds if plan.pooled else _between_rows
-    mse, stderr, fold_mse = gather(errors, plan, len(values))
+    if sample and not sample.complete:
+        mse, stderr, fold_mse, doubt = _from_sample(errors, plan, len(values), sample)
+    else:
+        gather = _between_folds if plan.pooled else _between_rows
+        (mse, stderr, fold_mse), doubt = gather(errors, plan, len(values)), None
     return CrossValidation(
-        chosen.label, chosen.parameter, values, mse, stderr, fold_mse, len(plan.rows)
+        chosen.label, chosen.parameter, values, mse, stderr, fold_mse, len(plan.rows), doubt
     )
 
 
@@ -112,6 +127,10 @@ def _between_folds(errors: Errors, folds: Folds, width: int) -> tuple[Floats, Fl
     for rows, signed in errors:
         starts = fold_bounds(folds.labels, rows)[:-1] if len(rows) > 1 else np.arange(1)
         sums[folds.labels[rows[starts]]] += np.add.reduceat(signed**2, starts, axis=1).T
+    return _of_fold_sums(sums, sizes)
+
+
+def _of_fold_sums(sums: Any, sizes: Any) -> tuple[Floats, Floats, Floats]:
     sums, sizes = sums[sizes > 0], sizes[sizes > 0]
     mse, fold_mse = sums.sum(axis=0) / sizes.sum(), sums / sizes[:, None]
     spread = np.hypot.reduce(np.sqrt(sizes / sizes.sum())[:, None] * (fold_mse - mse), axis=0)
@@ -133,3 +152,22 @@ def _between_rows(errors: Errors, folds: Folds, width: int) -> tuple[Floats, Flo
         spread = np.hypot(spread, (mean - mse) * np.sqrt(count * share))
         count, mse = count + len(rows), mse + share * (mean - mse)
     return mse, ratio(spread, np.sqrt(count * (count - 1))), mse[None] if folds.holdout else None
+
+
+def _from_sample(
+    errors: Errors, folds: Folds, width: int, sample: RowSample
+) -> tuple[Floats, Floats, Floats | None, Floats]:
+    """As the two above, with weights; and the standard error that comes from sampling."""
+    squares, held = np.zeros((width, len(sample))), np.isin(sample.positions, folds.rows)
+    for rows, signed in errors:
+        squares[:, sample.positions.searchsorted(rows)] = signed**2
+    weights = sample.weights * held
+    mse = squares @ weights / weights.sum()
+    deviations = (squares - mse[:, None]) * held
+    doubt = sample.stderr(deviations) * sample.total / weights.sum()
+    if folds.leave_one_out or folds.holdout:
+        stderr = np.hypot.reduce(deviations * np.sqrt(weights), axis=1) / weights.sum()
+        return mse, stderr, mse[None] if folds.holdout else None, doubt
+    labels = folds.labels[sample.positions]
+    sums = np.column_stack([np.bincount(labels, weights * row) for row in squares])
+    return *_of_fold_sums(sums, np.bincount(labels, weights)), doubt

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from linreg.methods.registry import METHODS
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
 
 # Each pair is (steps allowed, the fewest rows or points even so).
+_SCORED = 10**8, 400
+_LANDMARKS = 10**8, 100
 _SWEEP = 2_100_000, 100
 _COMPARED_FOLDS, _COMPARED_TESTS = (25 * 10**6, 300), (10**8, 500)
 _PREDICTED_AT_ONCE = 10**8, 50
@@ -21,6 +24,7 @@ _MOST_RESAMPLED = 5000
 _CURVE_POINTS = 400
 _FAN_POINTS = {"straight": 25, "polynomial": 65, "local": 121}
 MOST_TERMS_TRACED = 200
+ALWAYS_SCORED = 10_000  # rows
 
 
 def cost(model: Model) -> int:
@@ -31,6 +35,21 @@ def cost(model: Model) -> int:
 def is_slow(model: Model) -> bool:
     """Whether a sweep takes seconds, even on the fewest rows scored."""
     return cost(model) > _SLOW_STEPS
+
+
+def rows_scored_by_all(problem: Problem) -> int:
+    """How many training rows, and as many test rows, the slowest method can be scored on."""
+    n, total = len(problem.y_train), len(problem.y_train) + len(problem.y_test)
+    if total <= ALWAYS_SCORED:
+        return total
+    models = (Model(problem, method) for method in METHODS.values())
+    able = (m for m in models if len(m.design.terms) <= m.method.most_terms(n))
+    return min(_within(_SCORED, model, total) for model in able)
+
+
+def landmarks(rows: int) -> int:
+    """How many rows each of so many is measured against, to tell how isolated it is."""
+    return max(_LANDMARKS[0] // rows, _LANDMARKS[1])
 
 
 def rows_scored(model: Model) -> int | None:
