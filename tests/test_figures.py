@@ -57,6 +57,18 @@ def test_the_verdict_follows_the_cross_validated_error():
     assert words == ["Overfitting:", "Cross-validated", "Underfitting:"]
 
 
+def test_a_fit_that_loses_half_of_a_weak_signal_is_not_about_right():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-1, 1, 1500)
+    frame = pd.DataFrame({"x": x, "y": 0.5 * x - x**2 + rng.standard_t(3, len(x))})
+    local = Model(linreg.prepare(frame, "y", ["x"]), linreg.METHODS["lwlr"])
+    whole = summarize(local, np.array([0.3, 0.35, 10]))
+    assert whole.validation.one_se == 10
+    *close, straight = readouts.verdicts(local, whole, whole)
+    assert sorted(sentence.split()[0] for sentence in close) == ["About", "Cross-validated"]
+    assert straight.startswith("Underfitting: within one standard error")
+
+
 def test_a_feature_keeps_its_colour_when_others_are_dropped():
     def color(method, features):
         penalized = model("diabetes", method, features)

@@ -6,7 +6,7 @@ import numpy as np
 
 from linreg.figures.engine.palette import AMBER, HELD_OUT, TRAINING
 from linreg.figures.engine.scene import Slider, Text
-from linreg.figures.engine.text import number, numbers, shorten
+from linreg.figures.engine.text import excess, number, numbers, shorten
 from linreg.methods.method import Method
 from linreg.support.arrays import Floats
 from linreg.workflow.links import value_name
@@ -14,6 +14,8 @@ from linreg.workflow.model import Model
 from linreg.workflow.sweep_summary import Coefficients, ScoredRows, SweepSummary
 
 _MOST_TERMS_WRITTEN = 20
+_SLIGHT_LOSS, _CLEAR_LOSS = 0.1, 0.25  # shares of the variance that the best fit explains
+_SLIGHT_EXCESS = 0.005  # share of the least mean squared error
 
 
 def parameter_slider(
@@ -65,15 +67,25 @@ def verdicts(model: Model, whole: SweepSummary, at: SweepSummary) -> list[str] |
     if cv.at_edge:
         where += f", the {cv.at_edge} edge of the range, which Options can widen"
 
+    # Where the features explain little, one standard error can be most of what they explain.
+    explained = model.problem.y_train.var() - cv.mse[best]
+    slight = max(_SLIGHT_LOSS * explained, _SLIGHT_EXCESS * cv.mse[best])
+
     def verdict(value: float, mse: float) -> str:
         if value == cv.best:
             return f"Cross-validated error is lowest here, at {where}."
-        if mse <= close:
+        gap, fault = mse - cv.mse[best], "Overfitting" if value < cv.best else "Underfitting"
+        if mse <= close and (gap <= slight or explained <= 0):
             return f"About right: within one standard error of the best ({where})."
-        ratio = np.sqrt(mse / max(cv.mse[best], np.finfo(float).tiny))
-        excess = f"{ratio - 1:.0%} above" if ratio < 2 else f"{number(ratio, 2)} times"
-        fault = "Overfitting" if value < cv.best else "Underfitting"
-        return f"{fault}: cross-validated error is {excess} its best ({where})."
+        if mse <= close:
+            lost = f"{gap / explained:.0%} of" if gap < explained else "all"
+            return (
+                f"{fault if gap > _CLEAR_LOSS * explained > slight else 'Borderline'}: within one "
+                f"standard error of the best ({where}), yet it loses {lost} the variance that the "
+                "best explains."
+            )
+        size = excess(np.sqrt(mse / max(cv.mse[best], np.finfo(float).tiny)))
+        return f"{fault}: cross-validated error is {size} its best ({where})."
 
     sampled = whole.train.scored < whole.train.total
     sample = f" Scored on a sample of {whole.train.scored:,} rows." if sampled else ""
@@ -115,8 +127,8 @@ def _equations(model: Model, values: Floats, linear: Coefficients | None) -> lis
     if linear:
         # Large terms that cancel, as with years or timestamps, need more digits.
         sizes = np.abs(linear.intercepts) + np.abs(linear.original) @ linear.term_sizes
-        excess = np.log10(np.maximum(sizes / (model.problem.y_train.std(ddof=0) or np.inf), 100))
-        digits = np.minimum(np.ceil(excess) + 3, 17).astype(int).tolist()
+        cancelled = np.log10(np.maximum(sizes / (model.problem.y_train.std(ddof=0) or np.inf), 100))
+        digits = np.minimum(np.ceil(cancelled) + 3, 17).astype(int).tolist()
         rows = zip(linear.intercepts, linear.original, digits, strict=True)
         return [equation(target, b, linear.terms, coefs, count) for b, coefs, count in rows]
     return [f"{shorten(target, 40)} ≈ {model.method.equation(v, model.options)}" for v in values]

@@ -23,6 +23,18 @@ def numbers(values: ArrayLike, digits: int = 4) -> NDArray[np.str_]:
     )
 
 
+def percent(share: float) -> str:
+    """In whole percent, or with the digits that keep a small share from reading 0%."""
+    if share >= 0.1:
+        return f"{share:.0%}"
+    return f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+
+
+def excess(ratio: float) -> str:
+    """Words that compare a figure with a smaller one: "12% above" or "3.1 times"."""
+    return f"{number(ratio, 2)} times" if ratio >= 2 else f"{percent(ratio - 1)} above"
+
+
 def shorten(name: str, length: int) -> str:
     """Cut from the middle, since long names often differ only at the end."""
     tail = (length - 1) // 2

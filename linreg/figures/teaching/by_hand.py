@@ -5,13 +5,12 @@ import numpy as np
 from linreg.figures.engine.chart import Chart
 from linreg.figures.engine.palette import FIT, INK
 from linreg.figures.engine.scene import Scene, Slider, Text
-from linreg.figures.engine.text import numbers
+from linreg.figures.engine.text import excess, numbers
 from linreg.figures.teaching.drawing import (
     HEIGHT,
     add_data,
     add_marker,
     add_rectangles,
-    excess,
 )
 from linreg.teaching import line
 from linreg.workflow.ranges import stops

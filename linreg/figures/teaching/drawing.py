@@ -7,19 +7,11 @@ from numpy.typing import ArrayLike
 
 from linreg.figures.engine.chart import Chart, joined
 from linreg.figures.engine.palette import AMBER, INK, RED, SLATE, TRAINING
-from linreg.figures.engine.text import number
 from linreg.support.arrays import Floats
 
 HEIGHT = 370
 RIDGE, LASSO = AMBER, RED
 _LETTER, _LINE = 0.024, 0.06  # a label's size, as a share of the axes
-
-
-def excess(ratio: float) -> str:
-    """Words that compare a figure with a smaller one: "12% above" or "3.1 times"."""
-    if ratio >= 2:
-        return f"{number(ratio, 2)} times"
-    return f"{ratio - 1:.{1 if ratio < 1.1 else 0}%} above"
 
 
 def add_segments(

@@ -6,8 +6,8 @@ from linreg.figures.charts.readouts import parameter_slider
 from linreg.figures.engine.chart import Chart, span
 from linreg.figures.engine.palette import AMBER, FIT, INK, TRAINING
 from linreg.figures.engine.scene import Scene, Text
-from linreg.figures.engine.text import number, numbers
-from linreg.figures.teaching.drawing import HEIGHT, add_marker, excess
+from linreg.figures.engine.text import excess, number, numbers
+from linreg.figures.teaching.drawing import HEIGHT, add_marker
 from linreg.methods.registry import METHODS
 from linreg.support.arrays import Floats
 from linreg.teaching.held_out import judge

@@ -5,7 +5,7 @@ import numpy as np
 from linreg.figures.engine.chart import Chart, span
 from linreg.figures.engine.palette import INK, SLATE
 from linreg.figures.engine.scene import Scene, Slider, Text
-from linreg.figures.engine.text import number, numbers
+from linreg.figures.engine.text import number, numbers, percent
 from linreg.figures.teaching.drawing import (
     HEIGHT,
     LASSO,
@@ -53,7 +53,7 @@ def scene(experiment: SparseExperiment) -> Scene:
             return f"{start} neither wins: the gap is within two standard errors."
         low, high = sorted([ridge_error, lasso_error])
         name = "LASSO" if winner == "lasso" else "ridge"
-        return f"{start} {name} wins: its test error is {1 - low / high:.0%} lower."
+        return f"{start} {name} wins: its test error is {percent(1 - low / high)} lower."
 
     rows = zip(counts, found.winners, ridge.test_error, lasso.test_error, strict=True)
     track = ("sparse: a few large effects", "dense: many small effects")

@@ -9,8 +9,8 @@ from linreg.figures.charts.readouts import parameter_slider
 from linreg.figures.engine.chart import Chart, joined, span
 from linreg.figures.engine.palette import FIT, HELD_OUT, INK, SLATE, TRAINING
 from linreg.figures.engine.scene import Scene, Slider, Text
-from linreg.figures.engine.text import number
-from linreg.figures.teaching.drawing import HEIGHT, add_marker, add_named_curves, excess
+from linreg.figures.engine.text import excess, number
+from linreg.figures.teaching.drawing import HEIGHT, add_marker, add_named_curves
 from linreg.methods.registry import METHODS
 from linreg.teaching.simulation import CLOSE, GRID, SHOWN_FITS, Decomposition, Experiment
 
