@@ -11,6 +11,12 @@ T = TypeVar("T")
 Link = dict[str, list[str]]  # as in a query string
 
 
+class PastLimit(ValueError):
+    def __init__(self, reason: str, limit: float) -> None:
+        super().__init__(reason)
+        self.limit = limit
+
+
 @dataclass(frozen=True)
 class Setting(Generic[T]):
     name: str
@@ -24,7 +30,8 @@ class Setting(Generic[T]):
         try:
             return self._parse(texts[-1])
         except ValueError as reason:
-            raise ValueError(f"{quoted(texts[-1])} {reason}") from None
+            reason.args = (f"{quoted(texts[-1])} {reason}",)
+            raise
 
     def _parse(self, text: str) -> Any:
         return text
@@ -112,7 +119,7 @@ def parse_number(text: str, low: Any, high: Any) -> float:
     if math.isnan(value):
         raise ValueError("is not a number")
     if value < low:
-        raise ValueError("is not above 0" if value <= 0 < low < 1e-9 else f"is below {low:g}")
+        raise PastLimit("is not above 0" if value <= 0 < low < 1e-9 else f"is below {low:g}", low)
     if value > high:
-        raise ValueError(f"is above {high:g}")
+        raise PastLimit(f"is above {high:g}", high)
     return value

@@ -31,7 +31,7 @@ def read_table(source: Source, **options: Any) -> Table:
     """
     reading, notes = Reading(**options), Notes()
     used = Options(*(getattr(reading, name) for name in Options.__match_args__))
-    cells, used, sheets = read_cells(read_bytes(source), used, notes)
+    cells, used, sheets = read_cells(read_bytes(source), used, notes, reading.numbers)
     declared: list[str] = []
     if isinstance(cells, TypedColumns):
         names, columns = distinct_names(cells.names, notes), cells.columns

@@ -1,6 +1,5 @@
 """A first look at a table: how each column is spread, and how columns move together."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,6 @@ from linreg.support.progress import steps
 from linreg.support.scores import ratio
 
 _MOST_BINS, _MOST_LABELS = 40, 12
-_CODE = re.compile(r"-?9{2,}(\.9+)?|-[1-9]00+")
 
 
 @dataclass(frozen=True)
@@ -72,19 +70,6 @@ def missing_counts(frame: pd.DataFrame) -> pd.Series:
     """How many cells are missing in each column that has any, the emptiest first."""
     counts = frame.isna().sum()
     return counts[counts > 0].sort_values(ascending=False, kind="stable")
-
-
-def suspected_code(frame: pd.DataFrame) -> tuple[str, list[str]] | None:
-    """A value such as −999 that stands far from all the others, and the columns where it does."""
-    found: dict[str, list[str]] = {}
-    for name, column in frame.select_dtypes("number").items():
-        for end in {column.min(), column.max()}:
-            if _CODE.fullmatch(code := f"{end:g}"):
-                rest = column[column != end]
-                gap = min(abs(end - rest.min()), abs(end - rest.max()))
-                if gap > rest.max() - rest.min() and rest.nunique() > 3:
-                    found.setdefault(code, []).append(name)
-    return max(found.items(), key=lambda item: len(item[1]), default=None)
 
 
 def correlations(frame: pd.DataFrame) -> pd.DataFrame:

@@ -21,23 +21,41 @@ def read_new_rows(
 ) -> tuple[Table, dict[str, Any]]:
     """Read a second file, and give the keywords to `read_table` that read it so.
 
-    Each feature's column is read as the kind that it has in training, and every row is kept. `like`
-    is the training file, which settles 1,200 where this file does not, and sets the units.
+    Each feature's column is read as the kind that it has in training, the others stay as written,
+    and every row is kept. `like` is the training file, which settles 1,200 where this file does
+    not, and sets the units.
     """
     table, options = _with_kinds(data, problem, options | {"keep_rows": True})
-    if like is None:
-        return table, options
+    if like and "decimal" not in options:
+        table, options = _with_mark_of(like, data, table, options)
+    columns = match_columns(problem.features, table.frame.columns)
+    for feature, name in columns.items():
+        if like and not is_labelled(seen := problem.X_train[feature]):
+            _check_unit(table.frame[name], table.units.get(name), seen, like.units.get(feature))
+    if unused := table.frame.columns.drop(list(columns.values())).tolist():
+        # Read as text they no longer bear on the decimal mark, so what they showed is kept.
+        mark = {} if _doubts_mark(table) else {"decimal": table.options.decimal}
+        options |= {"verbatim": unused} | mark
+        table = read_table(data, **options)
+    return table, options
+
+
+def _doubts_mark(table: Table) -> bool:
+    return any("decimal" in question.options for question in table.questions)
+
+
+def _with_mark_of(
+    like: Table, data: bytes, table: Table, options: dict[str, Any]
+) -> tuple[Table, dict[str, Any]]:
     # Commas between cells, and workbooks, leave no doubt that the decimal mark is a point.
     own = ";" if table.options.separator and table.frame.shape[1] == 1 else table.options.separator
-    doubtful = not {like.options.separator, own} & {None, ","} and "decimal" not in options
-    if doubtful and like.options.decimal != table.options.decimal:
-        inherited: dict[str, Any] = options | {"decimal": like.options.decimal}
-        if not _share_a_fraction(table.frame, (other := read_table(data, **inherited)).frame):
-            table, options = other, inherited
-    for feature, name in match_columns(problem.features, table.frame.columns).items():
-        if not is_labelled(seen := problem.X_train[feature]):
-            _check_unit(table.frame[name], table.units.get(name), seen, like.units.get(feature))
-    return table, options
+    if {like.options.separator, own} & {None, ","}:
+        return table, options
+    if like.options.decimal == table.options.decimal and not _doubts_mark(table):
+        return table, options
+    other = read_table(data, **(inherited := options | {"decimal": like.options.decimal}))
+    settled = not _doubts_mark(table) and _share_a_fraction(table.frame, other.frame)
+    return (table, options) if settled else (other, inherited)
 
 
 def _with_kinds(

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import linreg
-from linreg.workflow.overview import histogram, most_correlated, suspected_code
+from linreg.workflow.overview import histogram, most_correlated
 
 
 def test_correlations_are_pandas_pairwise_ones_at_any_offset_and_scale():
@@ -40,9 +40,3 @@ def test_labels_and_dates_are_all_counted():
     assert (bars.labels[:2], bars.labels[-1], bars.counts.sum()) == (("a", "b"), "91 others", 105)
     bars = histogram(pd.Series(pd.date_range("2024-01-01", "2024-12-31")))
     assert (bars.labels[1], bars.counts[1], bars.counts.sum()) == ("2024-02", 29, 366)
-
-
-def test_a_code_is_suspected_only_far_from_the_other_values():
-    frame = pd.DataFrame({"a": [1, 2, 3, 4, -999], "b": [10, 40, 70, 90, 99], "c": np.nan})
-    assert suspected_code(frame) == ("-999", ["a"])
-    assert suspected_code(frame[["b", "c"]]) is None

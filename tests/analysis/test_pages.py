@@ -43,7 +43,7 @@ def test_small_and_odd_tables_get_a_view(name, page):
 def test_a_missing_code_is_offered_and_its_rows_are_listed():
     app = run("Data", MIXED)
     assert by_column(app, "Left out by default")["id"] == "It looks like an ID"
-    click(app, "Read -200 as missing")
+    click(app, r"\-200 is missing")
     assert numbers(by_column(app, "Mean")["size"]) == pytest.approx(65.9)
     assert "1 of 6 rows" in words(app)
     assert app.dataframe[-1].value.index.tolist() == [3]

@@ -66,3 +66,16 @@ def test_a_row_taken_for_a_total_can_be_kept():
 def test_a_comma_among_bandwidths_is_never_guessed_at(typed, warning):
     app = run("Local_regression", ks=typed)
     assert [warning in element.value for element in app.warning] == [True] * bool(warning)
+
+
+def test_a_typo_keeps_the_last_good_value():
+    app = run("Local_regression", ks="0.1, 0.02")
+    app.text_input(key="widget_ks").set_value("0.1, 0").run()
+    assert app.query_params["ks"] == "0.1, 0.02"
+    assert app.warning[0].value.startswith("Values of k")
+
+
+def test_a_value_that_a_new_limit_cuts_off_goes_to_that_limit():
+    app = run("Bias_and_variance", lab_degree="15")
+    app.number_input(key="widget_n").set_value(10).run()
+    assert (app.query_params["lab_degree"], len(app.warning)) == ("9", 0)

@@ -81,6 +81,7 @@ def test_a_link_restores_the_view_and_each_method_keeps_its_own_penalty(new_visi
     assert first.go("Ridge").readouts() == shown
 
     first.page.get_by_role("button", name="Copy link").click()
+    expect(first.page.get_by_role("button", name="Copied")).to_be_visible()
     link = first.page.evaluate("navigator.clipboard.readText()")
     with serve() as (cold, _):
         assert new_visitor(cold).open(link.removeprefix(f"{first.url}/")).readouts() == shown

@@ -23,7 +23,16 @@ def parameter_slider(
 ) -> Slider:
     parameter = method.parameter
     assert parameter
-    return Slider(setting, parameter.slider, values, start, parameter.ends, marks, parameter.limits)
+    return Slider(
+        setting,
+        parameter.slider,
+        values,
+        start,
+        parameter.ends,
+        marks,
+        parameter.limits,
+        parameter.name,
+    )
 
 
 def sliders(model: Model, whole: SweepSummary) -> list[Slider]:

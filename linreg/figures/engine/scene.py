@@ -19,6 +19,7 @@ class Slider:
     marks: Mapping[str, float] = field(default_factory=dict)  # buttons that jump to a value
     # A typed value within these limits is computed exactly. Without them it takes the nearest stop.
     limits: tuple[float, float] | None = None
+    keyword: str = ""  # of the method's parameter that it moves, if it does
     follows_pointer: bool = False  # takes the pointer's x over the first chart
 
 

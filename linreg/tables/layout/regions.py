@@ -57,6 +57,8 @@ def find_layout(grid: Grid, reading: Reading, separator: str | None, notes: Note
         names, width = ["", *names[:-1]], width + 1
         notes.add("The header is one name short, so the first column was taken for row names.")
     used = _check_lengths(grid, shape, header, width, rows, used, aligned, notes)
+    if reading.keep_rows:  # a few new rows may all lack a value
+        used = sorted({*used, *(j for j, name in enumerate(names) if name)})
     unused = sorted(set(range(len(names))) - set(used))
     if named := [names[j] for j in unused if names[j]]:
         notes.add(f"Left out {listing(named)}: no values.")

@@ -1,5 +1,6 @@
 """Tables on the page, and as files to take away."""
 
+import re
 from collections.abc import Callable, Mapping
 
 import pandas as pd
@@ -7,8 +8,10 @@ import streamlit as st
 
 from linreg.figures.engine.text import number
 from linreg.tables import to_csv
+from linreg.ui.hosting.run import current
 
 _MOST_ROWS_UNSCROLLED = 14
+_LONGEST_PART = 40
 
 
 def number_table(table: pd.DataFrame, digits: int, fewer: Mapping[str, int] | None = None) -> None:
@@ -24,12 +27,20 @@ def number_table(table: pd.DataFrame, digits: int, fewer: Mapping[str, int] | No
     )
 
 
+def file_name(content: str, ending: str, *more: str) -> str:
+    """Such as abalone-ridge-lam2.5-coefficients.csv."""
+    subject = current.get().subject
+    parts = dict.fromkeys([subject.get("data", "linreg"), *subject.values(), *more, content])
+    safe = (re.sub(r"[^\w.+-]+", "_", part)[:_LONGEST_PART].strip("._") for part in parts)
+    return f"{'-'.join(filter(None, safe))}.{ending}"
+
+
 def csv_button(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:
     """`make` runs only on a click, outside the page's run: it may not call Streamlit."""
     st.download_button(
         label,
         lambda: to_csv(make()),
-        f"linreg-{name}.csv",
+        file_name(name, "csv"),
         "text/csv",
         key=f"csv_{name}",
         on_click="ignore",

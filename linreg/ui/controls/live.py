@@ -16,8 +16,10 @@ from linreg.figures.engine.chart import Chart
 from linreg.figures.engine.payload import Payload, live_script, pack, standalone_html
 from linreg.figures.engine.scene import Scene, Slider
 from linreg.support.settings import Typed, as_texts, parse_number
+from linreg.ui.controls.downloads import file_name
+from linreg.ui.controls.widgets import complaint
 from linreg.ui.hosting.cache import Cache
-from linreg.ui.hosting.run import current, notice
+from linreg.ui.hosting.run import current
 from linreg.ui.state import settings
 
 _WEB = Path(__file__).parents[1] / "web"
@@ -38,15 +40,18 @@ def show(
     """
     scene = cache("scene", name).get(lambda: pack(build()))
     state = st.session_state.get(f"scene_{name}", {}).get("released") or {}
-    for complaint in st.session_state.pop(f"complaints_{name}", []):
-        notice(complaint)
     values = [_value(slider) for slider in scene.sliders]
     settings.current_scenes()[name] = scene.digest
     exact = None
     if build_at and any(v not in s.values for v, s in zip(values, scene.sliders, strict=True)):
         exact = cache("scene", name, *values).get(lambda: pack(build_at(*values)))
 
-    position = {"values": values, "exact": exact and exact.json.decode()}
+    position = {
+        "values": values,
+        "exact": exact and exact.json.decode(),
+        "chosen": [slider.name in settings.chosen() for slider in scene.sliders],
+        "complaint": st.session_state.pop(f"complaint_{name}", ""),
+    }
     header = {"name": name, "scene": scene.digest}
     with st.container(key=f"live_{name}"):
         st.components.v2.component("linreg_position", js=_POSITION_JS, isolate_styles=False)(
@@ -72,7 +77,7 @@ def _offer_file(name: str, scene: Payload, values: list[float], exact: Payload |
         st.download_button(
             "Download as HTML",
             partial(standalone_html, current.get().title, scene, values, exact),
-            f"linreg-{name}.html",
+            file_name(name, "html", *map(_setting_in_a_name, scene.sliders, values)),
             "text/html",
             key=f"html_{name}",
             on_click="ignore",
@@ -80,6 +85,10 @@ def _offer_file(name: str, scene: Payload, values: list[float], exact: Payload |
             icon=":material/download:",
         )
         st.caption("It slides with no server. The file contains the plotted data.")
+
+
+def _setting_in_a_name(slider: Slider, value: float) -> str:
+    return f"{slider.keyword or slider.name}{value:g}"
 
 
 def _setting(slider: Slider) -> Typed:
@@ -94,6 +103,8 @@ def _setting(slider: Slider) -> Typed:
 def _value(slider: Slider) -> float:
     value: float = settings.meaning(_setting(slider))
     settings.show_in_address({slider.name: as_texts(value)})
+    if slider.keyword:
+        current.get().subject["setting"] = _setting_in_a_name(slider, value)
     return value
 
 
@@ -103,8 +114,9 @@ def _store(name: str, sliders: tuple[Slider, ...]) -> None:
     if released.get("scene") != settings.current_scenes().get(name):
         return
     for slider, text in zip(sliders, released.get("texts", []), strict=False):
+        setting = _setting(slider)
         try:
-            settings.put(slider.name, _setting(slider).meaning(text))
+            settings.put(setting, setting.meaning(setting.parse([text])))
         except ValueError as reason:
-            complaint = f"{slider.label}: “{text[:40]}” {reason}."
-            st.session_state.setdefault(f"complaints_{name}", []).append(complaint)
+            kept = settings.text(setting) or f"{slider.start:g}"
+            st.session_state[f"complaint_{name}"] = complaint(slider.label, reason, kept)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from linreg.methods.method import Method, Option
 from linreg.methods.registry import METHODS
 from linreg.support.settings import OneOf
 from linreg.ui.controls.widgets import control
-from linreg.ui.hosting.run import notice
+from linreg.ui.hosting.run import current
 from linreg.ui.state import settings
 from linreg.ui.state.workspace import Results, Workspace
 from linreg.workflow import links
@@ -38,6 +39,7 @@ def choose_prominent(option: Option) -> object:
 
 def choose_model(workspace: Workspace, method: Method) -> Results:
     """Draw the method's options. Meant for a horizontal container."""
+    current.get().subject["method"] = method.name
     chosen = [(o.keyword, choose_prominent(o)) for o in method.options if o.prominent]
     with st.popover("Options"):
         for option in method.options:
@@ -65,9 +67,19 @@ def choose_level() -> float:
 
 
 def _slider_ends(method: Method) -> tuple[float | None, float | None]:
-    ends = links.slider_ends(method)
-    low, high = (end.meaning(control(end, placeholder="From the data")) for end in ends)
-    if low and high and low >= high:
-        notice("The slider must start below its end, so its range comes from the data.")
-        return None, None
-    return low, high
+    start, end = links.slider_ends(method)
+
+    def below_the_end(text: str) -> float | None:
+        low, high = start.meaning(text), settings.meaning(end)
+        if low and high and low >= high:
+            raise ValueError(f"is not below the slider's end, {high:g}")
+        return low
+
+    def above_the_start(text: str) -> float | None:
+        if (high := end.meaning(text)) and low and low >= high:
+            raise ValueError(f"is not above the slider's start, {low:g}")
+        return high
+
+    style: dict[str, Any] = {"placeholder": "From the data"}
+    low = start.meaning(control(replace(start, meaning=below_the_end), **style))
+    return low, end.meaning(control(replace(end, meaning=above_the_start), **style))

@@ -1,6 +1,7 @@
 """The rows to predict: typed, or a second file. They stay in the visitor's session."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from linreg import tables
 from linreg.errors import LinregError
 from linreg.figures.engine.text import shorten
 from linreg.support.limits import limits
@@ -17,12 +19,13 @@ from linreg.support.settings import parse_number
 from linreg.support.wording import listing, quoted
 from linreg.tables import Table
 from linreg.ui.controls.cells import column_key
-from linreg.ui.controls.reading import reading_controls, show_notes
+from linreg.ui.controls.reading import ask_questions, reading_controls, show_notes
 from linreg.ui.hosting.run import Waiting, plain
 from linreg.ui.state import new_rows
 from linreg.ui.state.files import File
 from linreg.ui.state.workspace import Workspace
 from linreg.workflow import script
+from linreg.workflow.corrections import for_second_file
 from linreg.workflow.new_rows import NewRows, match_rows
 from linreg.workflow.second_file import read_new_rows
 
@@ -75,7 +78,7 @@ def typed_rows(workspace: Workspace) -> Request:
     if cells.empty:
         raise Waiting("Add a row to the table, and fill in its cells.")
     new = {
-        name: [_value(cell, name in labels) for cell in cells[column]]
+        name: [_value(cell, name in labels, _mark(workspace)) for cell in cells[column]]
         for name, column in zip(problem.features, config, strict=True)
     }
     code = (
@@ -95,8 +98,7 @@ def uploaded_rows(workspace: Workspace) -> Request:
     if not (file := new_rows.second_file()):
         raise Waiting(f"Its columns are matched by name: {listing(workspace.problem.features)}.")
     data, problem = workspace.data, workspace.problem
-    codes = {"missing": list(missing)} if (missing := data.source.reading.missing) else {}
-    options = new_rows.reading() or codes
+    options = new_rows.reading() or for_second_file(data.source.reading)
 
     def store(changed: dict[str, Any]) -> None:
         new_rows.put_reading({"missing": []} | changed)
@@ -130,6 +132,7 @@ def _how_it_was_read(
     with st.expander(label, expanded=expanded):
         reading_controls("new", file, table, options, then)
     if table:
+        ask_questions("new", table, options, then)
         show_notes(table)
 
 
@@ -140,24 +143,33 @@ def _starting_row(workspace: Workspace) -> tuple[pd.DataFrame, dict[str, list[st
         name: [_text(label) for label in column.cat.remove_unused_categories().cat.categories]
         for name, column in X.select_dtypes("category").items()
     }
+    mark = _mark(workspace)
     cells = {
-        column_key(place, name): [_text(typical[name].iloc[0])]
+        column_key(place, name): [_text(typical[name].iloc[0], "." if name in labels else mark)]
         for place, name in enumerate(X.columns)
     }
     return pd.DataFrame(cells, dtype=object), labels
 
 
-def _text(value: object) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
+def _mark(workspace: Workspace) -> str:
+    """The decimal mark of the visitor's file."""
+    return (workspace.data.table and workspace.data.table.options.decimal) or "."
 
 
-def _value(cell: object, is_label: bool) -> object:
-    """Numbers are typed as text, so that 1,5 is never taken for 15."""
+def _text(value: object, mark: str = ".") -> str:
+    return f"{value:.15g}".replace(".", mark) if isinstance(value, float) else str(value)
+
+
+def _value(cell: object, is_label: bool, mark: str) -> object:
+    """Numbers are typed as text, and read as the file's are, so that 1,5 is never taken for 15."""
     if not isinstance(cell, str) or not cell.strip():
         return None
-    if not is_label:
-        with suppress(ValueError):
-            return parse_number(cell, -np.finfo(float).max, np.finfo(float).max)
+    if is_label:
+        return cell
+    if mark == "," and re.fullmatch(r"[-+−\d\s.,eE]+", cell):
+        return cell if (number := tables.parse_number(cell, mark)) is None else number
+    with suppress(ValueError):  # a point may be only the default, so 1,250 stays in doubt
+        return parse_number(cell, -np.finfo(float).max, np.finfo(float).max)
     return cell
 
 

@@ -1,4 +1,4 @@
-"""The reader's guesses, each with its override."""
+"""The reader's guesses, each with its override, and its questions, each with its answers."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from linreg.tables import Table
+from linreg.support.wording import counted
+from linreg.tables import Reading, Table
 from linreg.tables.formats.dispatch import reading_choices
 from linreg.ui.hosting.cache import private
 from linreg.ui.hosting.run import plain
@@ -31,8 +32,16 @@ _DECIMALS = {".": "Point", ",": "Comma"}
 _HEADERS = {0: "None"} | {row: f"Row {row}" for row in range(1, 51)}
 _COMMON_CODES = ("-200", "-999", "-9999", "999", "9999")
 _TYPED = ("encoding", "separator", "header")  # take values that are not listed
-# Another value of one of these may give other columns, or put the names in another row.
-_LAYOUT = ("sheet", "encoding", "separator", "header")
+_RARER = {
+    "date_order": (
+        "Dates such as 01/02/2024",
+        {"day first": "Day first", "month first": "Month first"},
+    ),
+    "last_row": ("The last row is", {"data": "Data", "total": "A total"}),
+    "blocks": ("Tables under the same names", {"joined": "Joined", "apart": "Apart"}),
+}
+_MOST_QUESTIONS = 3  # at a time
+Then = Callable[[dict[str, Any]], None]
 
 
 def reading_controls(
@@ -40,7 +49,7 @@ def reading_controls(
     file: File,
     table: Table | None,
     options: Mapping[str, Any],
-    then: Callable[[dict[str, Any]], None],
+    then: Then,
 ) -> None:
     """Draw the options that suit the file, and call `then` with all of them when one changes.
 
@@ -59,7 +68,7 @@ def reading_controls(
             "on_change": lambda: then(_changed(options, name, st.session_state[key])),
         }
 
-    def select(name: str, label: str, labels: Mapping[Any, str], width: int) -> None:
+    def select(name: str, label: str, labels: Mapping[Any, str], width: Any = "stretch") -> None:
         guess = "Guess"
         if name not in options and used.get(name) is not None:
             guess = (
@@ -76,6 +85,21 @@ def reading_controls(
             **bound(name, value),
         )
 
+    def codes(name: str, label: str, offered: tuple[str, ...] = (), width: Any = "stretch") -> None:
+        given = list(options.get(name, ()))
+        st.multiselect(
+            label,
+            list(dict.fromkeys([*given, *offered])),
+            accept_new_options=True,
+            select_all=False,
+            placeholder="Type one",
+            width=width,
+            **bound(name, given),
+        )
+
+    def toggle(name: str, label: str, about: str) -> None:
+        st.toggle(label, help=about, **bound(name, options.get(name, False)))
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if sheets:
             select("sheet", "Sheet", {name: name for name in sheets}, 220)
@@ -86,19 +110,37 @@ def reading_controls(
         select("decimal", "Decimal mark", _DECIMALS, 170)
         if "header" in applicable:
             select("header", "Names are in", _HEADERS, 165)
-        codes = list(options.get("missing", ()))
-        st.multiselect(
-            "More codes for missing",
-            list(dict.fromkeys([*codes, *_COMMON_CODES])),
-            accept_new_options=True,
-            select_all=False,
-            placeholder="Type one",
-            width=175,
-            **bound("missing", codes),
-        )
-        if place == "loaded" and "keep_rows" in applicable:
-            label, about = "Keep totals", "Keep the rows that were taken for totals or remarks."
-            st.toggle(label, help=about, **bound("keep_rows", options.get("keep_rows", False)))
+        codes("missing", "More codes for missing", _COMMON_CODES, 175)
+        has_layout = place == "loaded" and "keep_rows" in applicable
+        if has_layout:
+            toggle(
+                "keep_rows", "Keep totals", "Keep the rows that were taken for totals or remarks."
+            )
+        with st.popover("More"):
+            for name, (label, labels) in _RARER.items():
+                if has_layout or name == "date_order":
+                    select(name, label, labels)
+            codes("not_missing", "Codes that are not missing")
+            codes("zero", "Words that stand for 0")
+            about = "Labels that differ only in case or spaces are otherwise merged."
+            toggle("keep_spellings", "Keep each spelling of a label", about)
+
+
+def ask_questions(place: str, table: Table, options: Mapping[str, Any], then: Then) -> None:
+    """What the file leaves in doubt. A click calls `then` with the options and that answer."""
+    for i, question in enumerate(table.questions[:_MOST_QUESTIONS]):
+        key = f"question_{place}_{i}"
+        with st.container(key=key, horizontal=True, vertical_alignment="center"):
+            st.markdown(f":material/help: {plain(question.text)}", width="content")
+            for j, answer in enumerate(question.answers):
+                st.button(
+                    plain(answer.label) + " (as now)" * (j == 0),
+                    key=f"answer_{place}_{i}_{j}",
+                    on_click=then,
+                    args=(Reading(**options).merged(answer.options).keywords(),),
+                )
+    if (more := len(table.questions) - _MOST_QUESTIONS) > 0:
+        st.caption(f"Then {counted(more, 'more question')}.")
 
 
 def show_notes(table: Table) -> None:
@@ -107,9 +149,7 @@ def show_notes(table: Table) -> None:
 
 
 def _changed(options: Mapping[str, Any], name: str, value: object) -> dict[str, Any]:
-    stale = {"numbers", "categories"} if name in _LAYOUT else set()
-    if name == "sheet":
-        stale.add("header")
+    stale = {"header", "last_row"} if name == "sheet" else set()  # they count another sheet's rows
     if name == "header" and isinstance(value, str) and value.isdecimal():
         value = int(value[:9])
     changed = {**options, name: None if value is False else value}

@@ -1,13 +1,17 @@
 """The dataset picker and the uploader."""
 
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
 from linreg.datasets import DATASETS
 from linreg.figures.engine.text import shorten
 from linreg.support.limits import limits
+from linreg.ui.controls.reading import ask_questions
 from linreg.ui.controls.widgets import control
+from linreg.ui.hosting.run import current
 from linreg.ui.state import files, settings
 from linreg.ui.state.files import Loaded
 from linreg.workflow.links import DATASET
@@ -28,7 +32,12 @@ def choose_table() -> Loaded:
         data = files.load(name)
         if data.table is None:
             st.caption(DATASETS[data.source.name])
-        return data
+    current.get().subject["data"] = Path(data.source.name).stem
+    if data.file and data.table:
+        with current.get().notices:
+            again = partial(files.reread, data.file)
+            ask_questions("loaded", data.table, data.source.reading.keywords(), again)
+    return data
 
 
 def uploader(place: str) -> None:

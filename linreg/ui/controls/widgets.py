@@ -5,7 +5,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from linreg.support.settings import Flag, Number, OneOf, Setting, Several, as_texts
+from linreg.support.settings import Flag, Number, OneOf, Setting, Several, Typed, as_texts
+from linreg.support.wording import quoted
+from linreg.ui.hosting.run import plain
 from linreg.ui.state import settings
 
 T = TypeVar("T")
@@ -32,10 +34,17 @@ def control(
         settings.show_in_address({setting.name: as_texts(value)})
 
     def store() -> None:
-        if st.session_state[key] is not None:
-            settings.put(setting, st.session_state[key])
-            if then:
-                then()
+        if (entered := st.session_state[key]) is None:
+            return
+        try:
+            if isinstance(setting, Typed):
+                setting.parse([entered])
+        except ValueError as reason:
+            st.session_state[f"complaint_{key}"] = complaint(setting.label, reason, value)
+            return
+        settings.put(setting, entered)
+        if then:
+            then()
 
     style |= {"key": key, "on_change": store, "help": setting.help if labelled else None}
     style["label_visibility"] = "visible" if labelled and not buttons else "collapsed"
@@ -54,7 +63,15 @@ def control(
             st.number_input(setting.label, setting.low, setting.high, step=setting.step, **style)
         case _:
             st.text_input(setting.label, **style)
+            # Its place is always there, so that what follows is not drawn anew when it is filled.
+            place = st.empty()
+            if words := st.session_state.pop(f"complaint_{key}", None):
+                place.warning(plain(words))
     return value
+
+
+def complaint(label: str, reason: ValueError, kept: object) -> str:
+    return f"{label}: {reason}, so it stays {quoted(kept) if kept else 'empty'}."
 
 
 def toolbar() -> Any:

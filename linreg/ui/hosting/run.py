@@ -15,6 +15,7 @@ class Run:
     status: DeltaGenerator
     aliases: dict[str, str] = field(default_factory=dict)  # setting -> its name in the address
     in_use: dict[str, list[str]] = field(default_factory=dict)  # defaults that the address shows
+    subject: dict[str, str] = field(default_factory=dict)  # what its files are named for
     busy: bool = False
 
 

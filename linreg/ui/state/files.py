@@ -3,7 +3,7 @@
 import hashlib
 import os
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from linreg.ui.hosting.run import Waiting, current, notice
 from linreg.ui.state import settings
 from linreg.workflow import links
 from linreg.workflow.analysis import Source
+from linreg.workflow.corrections import surviving_corrections
 
 _OF_ROWS = (links.WITHOUT.name, links.TRAIN_ROWS.name, links.TEST_ROWS.name)
 
@@ -124,7 +125,11 @@ def take_offered_file() -> None:
     if options is None:
         options = _reading_options() if awaited else alike.reading if alike else {}
     store = for_hosted_file() if hosted else private()
+    last = _uses().get("file" if hosted else "upload") if in_use else None
     try:
+        if last:
+            read = partial(_table, file, store)
+            options = surviving_corrections(read, options, last.reading, last.layout[1])
         table = _table(file, store, options)
     except LinregError as refusal:
         outcome = "cannot be read that way, so it stays as it was" if in_use else "was not loaded"
@@ -134,9 +139,7 @@ def take_offered_file() -> None:
             notice(f"{message} On the Data page you can set how it is read.")
     else:
         if in_use:
-            last = _uses().get("file" if hosted else "upload")
-            if not last or _layout(table) != last.layout:
-                _start_afresh()
+            _keep_what_applies(table, last)
         elif not awaited:
             _start_afresh()
             if alike and alike.settings.keys() - {links.FILE.name}:
@@ -155,6 +158,20 @@ def take_offered_file() -> None:
             settings.put(links.DATASET, "upload")
             settings.put(links.FILE, file.fingerprint)
     del st.session_state["offered"]
+
+
+def _keep_what_applies(table: Table, last: _Use | None) -> None:
+    """After a file is read another way, settings stay while their columns and rows do."""
+    rows, columns = _layout(table)
+    naming = links.TARGET, links.FEATURES, links.EXCEPT, links.POWER_OF
+    named = {name for setting in naming for name in settings.chosen().get(setting.name, ())}
+    if not last or not named <= {"", *columns}:
+        _start_afresh()
+        return
+    if columns != last.layout[1]:
+        settings.forget_fit()
+    if rows != last.layout[0]:
+        settings.forget(*_OF_ROWS)
 
 
 def _layout(table: Table) -> tuple[int, list[str]]:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from linreg.methods.registry import METHODS
-from linreg.support.settings import Link, Setting, Typed, as_texts
+from linreg.support.settings import Link, PastLimit, Setting, Typed, as_texts
 from linreg.ui.hosting.run import current, notice
 from linreg.workflow import links
 
@@ -36,9 +36,16 @@ def current_scenes() -> dict[str, str]:
 def get(setting: Setting[T]) -> T:
     if setting.name not in chosen():
         return setting.default
+    texts, accepted = chosen()[setting.name], st.session_state.setdefault("accepted", {})
     try:
-        return setting.parse(chosen()[setting.name])
+        value = setting.parse(texts)
+        accepted[setting.name] = texts
+        return value
     except ValueError as reason:
+        # A good value that a new limit has cut off goes to that limit.
+        if isinstance(reason, PastLimit) and accepted.get(setting.name) == texts:
+            chosen()[setting.name] = as_texts(reason.limit)
+            return get(setting)
         del chosen()[setting.name]
         name = current.get().aliases.get(setting.name, setting.name)
         notice(f"{name} = {reason}, so the default is used.")

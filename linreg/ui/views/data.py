@@ -65,15 +65,6 @@ def how_it_was_read(loaded: Loaded) -> None:
             "loaded", loaded.file, loaded.table, loaded.source.reading.keywords(), again
         )
     show_notes(loaded.table)
-    if suspect := loaded.cache("code").get(lambda: overview.suspected_code(loaded.frame)):
-        code, names = suspect
-        options = loaded.source.reading.keywords() | {
-            "missing": [*loaded.source.reading.keywords().get("missing", ()), code]
-        }
-        with st.container(horizontal=True, vertical_alignment="center"):
-            doubt = f"{code} lies far from every other value in {listing(names)}."
-            st.warning(plain(f"{doubt} Is it a code for missing?"), icon=":material/info:")
-            st.button(f"Read {code} as missing", on_click=files.reread, args=(loaded.file, options))
 
 
 def choose_window(loaded: Loaded) -> tuple[int, list[str]]:

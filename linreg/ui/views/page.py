@@ -31,7 +31,7 @@ PAGES = {
 _WEB = Path(__file__).parents[1] / "web"
 _STYLE = f"<style>{(_WEB / 'app.css').read_text(encoding='utf-8')}{web_file('live.css')}</style>"
 _ICON, _LOGO = ((_WEB / name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg"))
-_FRAME_JS = (_WEB / "frame.js").read_text(encoding="utf-8")
+_FRAME_JS, _END_JS = ((_WEB / name).read_text(encoding="utf-8") for name in ("frame.js", "end.js"))
 _log = logging.getLogger(__name__)
 
 
@@ -68,6 +68,7 @@ def _frame(title: str, summary: str, own: settings.ShortNames) -> Iterator[None]
     if settings.chosen() != linked:
         _link_pages(links)
     settings.write_address(own)
+    _mark_the_end()
 
 
 def _link_pages(places: list[DeltaGenerator]) -> list[DeltaGenerator]:
@@ -98,5 +99,15 @@ def section() -> Iterator[None]:
 def _copy_link() -> None:
     button = '<button class="linreg-copy" aria-live="polite">Copy link</button>'
     st.components.v2.component("linreg_frame", html=button, js=_FRAME_JS, isolate_styles=False)(
-        key="frame", data={"plotly": plotly_script.address()}, width="content"
+        key="frame",
+        data={"plotly": plotly_script.address()},
+        width="content",
+        on_asked_change=lambda: None,
     )
+
+
+def _mark_the_end() -> None:
+    """A download or a copy of the link waits for this, so that it is of the view on screen."""
+    if asked := st.session_state.get("frame", {}).get("asked"):
+        end = st.components.v2.component("linreg_end", js=_END_JS, isolate_styles=False)
+        end(key="end_of_run", data={"asked": asked})

@@ -56,7 +56,7 @@ def _view(method: Method) -> None:
     at, index = results.summary_at(lam)
     linear = at.coefficients
     assert linear
-    with st.expander(f"Coefficients at λ = {lam:g}"):
+    with st.expander("Coefficients at the slider's λ"):  # a label that changed would shut it
         columns = {
             "original units": [linear.intercepts[index], *linear.original[index]],
             "per SD of the term": [np.nan, *linear.standardized[index]],

@@ -10,22 +10,59 @@ function keepOneEntryPerAction() {
   };
 }
 
+// A value that is typed or slid reaches Python a moment later, and the files and the address later
+// still. This hands over what is waiting, and resolves when a whole run has followed it.
+function caughtUp() {
+  if (document.activeElement?.matches("input, textarea")) document.activeElement.blur();
+  for (const view of Object.values(window.linregViews ?? {})) if (view.live?.resting) view.live.rest();
+  const asked = Date.now(), earlier = window.linregAnswered;
+  setTimeout(() => window.linregAsk(asked), 30);
+  return new Promise((resolve) => {
+    window.linregAnswered = (answered) => {
+      earlier?.(answered);
+      if (!(answered >= asked)) return;
+      window.linregAnswered = null;
+      setTimeout(resolve, 30);
+    };
+  });
+}
+
+// A download waits for that. It goes by the press, since the button may move before the release.
+function holdDownloads() {
+  const find = (event) => event.isTrusted && event.target.closest?.('[data-testid="stDownloadButton"] button');
+  const keyOf = (button) => [...button.closest('[data-testid="stElementContainer"]').classList].find((name) => name.startsWith("st-key-"));
+  const download = (key) => caughtUp().then(() => document.querySelector(`.${key} button`)?.click());
+  let pressed = null;
+  addEventListener("pointerdown", (event) => (pressed = event.button === 0 && find(event) && { key: keyOf(find(event)), x: event.x, y: event.y }), true);
+  addEventListener("pointerup", (event) => pressed && Math.hypot(event.x - pressed.x, event.y - pressed.y) < 30 && download(pressed.key), true);
+  addEventListener("click", (event) => {
+    if (!find(event)) return;
+    event.stopPropagation();
+    if (!event.detail) download(keyOf(find(event))); // from the keyboard
+  }, true);
+}
+
 // Loads plotly.js once for the visit, while Python fits, and draws the Copy link button.
-export default function ({ data, parentElement }) {
+export default function ({ data, parentElement, setStateValue }) {
+  window.linregAsk = (asked) => setStateValue("asked", asked);
   if (!document.getElementById("linreg-plotly")) {
     keepOneEntryPerAction();
+    holdDownloads();
     const { resolve } = (window.linregPlotly ??= Promise.withResolvers());
     document.head.append(Object.assign(document.createElement("script"), { id: "linreg-plotly", src: data.plotly, onload: resolve }));
   }
   const button = parentElement.querySelector("button");
   button.onclick = async () => {
+    const link = caughtUp().then(() => location.href);
     try {
-      await navigator.clipboard.writeText(location.href);
+      // A promise, because browsers let a page write to the clipboard only during the click.
+      const text = link.then((href) => new Blob([href], { type: "text/plain" }));
+      await navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
       button.textContent = "Copied";
       setTimeout(() => (button.textContent = "Copy link"), 1500);
     } catch {
       // Browsers keep the clipboard from pages served over plain HTTP.
-      prompt("Copy this link", location.href);
+      prompt("Copy this link", await link);
     }
   };
 }

@@ -12,6 +12,7 @@ class Live {
     this.report = report;
     this.root = element("div", "linreg-live", parent);
     for (const part of ["controls", "readouts", "verdict", "charts", "lines"]) this[part] = element("div", part, this.root);
+    this.complaint = Object.assign(document.createElement("div"), { className: "complaint", role: "alert" });
     this.plots = [];
   }
 
@@ -23,6 +24,7 @@ class Live {
     if (controls !== this.builtControls) {
       this.controls.replaceChildren();
       this.inputs = sliders.map((slider, i) => this.addSlider(slider, i));
+      this.controls.append(this.complaint);
     }
     this.builtControls = controls;
     this.readouts.replaceChildren();
@@ -81,15 +83,21 @@ class Live {
     return element("span", "value", item);
   }
 
+  // The point follows the pointer until it is clicked or typed. Then only a click moves it.
   followPointer(i) {
     const plot = this.plots[0];
     plot.stage.onpointermove = plot.stage.onpointerdown = i < 0 ? null : (event) => {
-      const x = plot.pointedX(event);
-      if (x !== null) this.slide(i, x), this.release(event.type === "pointerdown");
+      const x = plot.pointedX(event), clicked = event.type === "pointerdown";
+      if (x === null || (this.chosen[i] && !clicked)) return;
+      this.chosen[i] = clicked;
+      this.slide(i, x);
+      this.release(clicked);
     };
   }
 
-  take({ values, exact }) {
+  take({ values, exact, chosen = [], complaint = "" }) {
+    this.chosen = chosen;
+    this.complaint.textContent = complaint;
     this.values = values;
     this.exact = exact ? parse(exact) : null;
     this.reported = String(values);
@@ -108,6 +116,7 @@ class Live {
   slide(i, value) {
     clearTimeout(this.resting);
     this.exact = null;
+    this.complaint.textContent = "";
     this.values = this.scene.sliders.map(({ values }, n) => values[nearest(values, n === i ? value : this.values[n])]);
     this.paint();
   }
@@ -116,15 +125,20 @@ class Live {
   release(tell = true) {
     this.held = false;
     clearTimeout(this.resting);
-    this.resting = setTimeout(() => {
-      this.resting = null;
-      if (this.held) return;
-      if (tell && String(this.values) !== this.reported) {
-        this.reported = String(this.values);
-        this.report?.(this.values.map(String));
-      }
-      for (const plot of this.plots) plot.settle();
-    }, REST_MS);
+    this.untold = tell;
+    this.resting = setTimeout(() => this.rest(), REST_MS);
+  }
+
+  rest() {
+    clearTimeout(this.resting);
+    this.resting = null;
+    if (this.held) return;
+    if (this.untold && String(this.values) !== this.reported) {
+      this.reported = String(this.values);
+      this.report?.(this.values.map(String));
+    }
+    this.untold = false;
+    for (const plot of this.plots) plot.settle();
   }
 
   write() {
