@@ -57,9 +57,8 @@ def test_a_penalty_typed_or_just_marked_reaches_the_link_and_the_files(new_visit
 
     table = page.locator("details[open] [data-testid=stDataFrame]")
     table.click(position={"x": 250, "y": 52})
-    page.keyboard.press("Control+c")
-    page.wait_for_function("navigator.clipboard.readText().then((text) => !text.includes('http'))")
-    assert float(page.evaluate("navigator.clipboard.readText()").replace("−", "-"))
+    visitor.settle().page.keyboard.press("Control+c")
+    assert float(visitor.settle().page.evaluate("navigator.clipboard.readText()")) < 0
     expect(table.get_by_role("button", name="Search")).to_be_visible()
     expect(
         table.get_by_role("button", name="Download as CSV", include_hidden=True)

@@ -17,7 +17,8 @@ _LONGEST_PART = 40
 def number_table(table: pd.DataFrame, digits: int, fewer: Mapping[str, int] | None = None) -> None:
     """Numbers to significant digits, which Streamlit's formats cannot give; `fewer` by column."""
     texts = {
-        name: [number(value, (fewer or {}).get(name, digits)) for value in column]
+        # A hyphen, since a spreadsheet takes a copied number with a true minus sign for text.
+        name: [number(v, (fewer or {}).get(name, digits)).replace("−", "-") for v in column]
         for name, column in table.items()
     }
     st.dataframe(
