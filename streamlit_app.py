@@ -6,7 +6,7 @@ import streamlit as st
 
 from linreg.figures.charts.views import explore_scene
 from linreg.ui.controls.models import (
-    choose_feature,
+    choose_drawing,
     choose_method_for,
     choose_model,
 )
@@ -24,8 +24,8 @@ else:
         workspace = choose_data()
         with toolbar():
             results = choose_model(workspace, choose_method_for(workspace))
-            feature = choose_feature(workspace)
-        value = show_sweep(results, "explore", feature, partial(explore_scene, results.model))
+            drawing = choose_drawing(workspace, predictions=True)
+        value = show_sweep(results, "explore", drawing, partial(explore_scene, results.model))
         show_unsampled(results, value)
         show_objective(results.model.method)
         takeaway(results, value)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from linreg.methods.registry import METHODS
 from linreg.ui.controls.models import (
-    choose_feature,
+    choose_drawing,
     choose_level,
     choose_model,
 )
@@ -18,9 +18,9 @@ with page("Least squares", "The line with the smallest squared errors, and how f
     with toolbar():
         level = choose_level()
         results = choose_model(workspace, METHODS["ols"])
-        feature = choose_feature(workspace)
+        drawing = choose_drawing(workspace)
     inference = least_squares.infer(results, level)
-    least_squares.charts(results, inference, feature)
+    least_squares.charts(results, inference, drawing)
     st.header("Coefficients")
     least_squares.tables(inference)
     show_objective(results.model.method)

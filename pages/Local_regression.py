@@ -5,7 +5,7 @@ import streamlit as st
 from linreg.figures.charts.views import local_scene
 from linreg.methods.registry import METHODS
 from linreg.ui.controls.models import (
-    choose_feature,
+    choose_drawing,
     choose_model,
 )
 from linreg.ui.controls.sidebar import choose_data
@@ -21,13 +21,14 @@ with page("Local regression", SUMMARY, of_method("lwlr")):
     workspace = choose_data()
     with toolbar():
         results = choose_model(workspace, METHODS["lwlr"])
-        feature = choose_feature(workspace)
-    k = show_sweep(results, "local", feature, partial(local_scene, results.model))
+        drawing = choose_drawing(workspace, predictions=True)
+    k = show_sweep(results, "local", drawing, partial(local_scene, results.model))
     show_unsampled(results, k)
     show_objective(results.model.method)
-    if feature:
+    if drawing and workspace.problem.varying_numbers:
         st.header("Point at the curve")
-        neighbourhood(results, feature, k)
+        neighbourhood(results, drawing, k)
+    if drawing:
         st.header("Bandwidths side by side")
-        bandwidths_side_by_side(results, feature)
+        bandwidths_side_by_side(results, drawing)
     takeaway(results, k)

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from linreg.ui.controls.models import (
-    choose_feature,
+    choose_drawing,
     choose_level,
     choose_method_for,
     choose_model,
@@ -18,11 +18,11 @@ with page("Predict", "Type new rows or upload them, and get a prediction for eac
         level = choose_level()
     with toolbar():
         way = predict.choose_way()
-        feature = choose_feature(workspace)
+        drawing = choose_drawing(workspace)
     request = predict.ask_for_rows(results, way)
     # The answer stands under the question, but needs the value of the slider below it.
     answer = st.container()
-    value = predict.slide(results, request, feature)
+    value = predict.slide(results, request, drawing)
     with answer:
         table = predict.answer(results, request, value, level)
     predict.intervals(results, request, table, value, level)

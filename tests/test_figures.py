@@ -17,6 +17,7 @@ from linreg.figures.engine.text import shorten
 from linreg.figures.notebook import explore
 from linreg.workflow import budgets
 from linreg.workflow.curves import trace_curves
+from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
 from linreg.workflow.sweep_summary import summarize_sweep
 
@@ -35,7 +36,7 @@ def summarize(model, values):
 
 def test_a_chart_becomes_a_plotly_figure_at_any_slider_position():
     local, ks = model("ex0", "lwlr"), np.array([0.02, 0.5])
-    curves = trace_curves(local, ks, "x")
+    curves = trace_curves(local, ks, Drawing("x"))
     line = fit_chart(local, curves, curves).figure(1).data[1]
     np.testing.assert_allclose(line.y, local.fit(0.5).predict(line.x))
 
@@ -43,7 +44,7 @@ def test_a_chart_becomes_a_plotly_figure_at_any_slider_position():
 def test_a_gap_in_the_data_is_drawn_as_unsupported():
     frame = linreg.load_dataset("ex0").query("x < 0.3 or x > 0.7")
     local = Model(linreg.prepare(frame, "y", ["x"]), linreg.METHODS["lwlr"])
-    curves = trace_curves(local, np.array([0.005]), "x")
+    curves = trace_curves(local, np.array([0.005]), Drawing("x"))
     _, solid, dotted = fit_chart(local, curves, curves).figure().data
     gap = abs(abs(solid.x - 0.5) - 0.075) < 0.025
     assert np.isnan(solid.y[gap]).all()

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linreg.design import inputs
+from linreg.design.blend import Blend
 from linreg.design.terms import Coding, Dummies, Powers, asked_powers
 from linreg.errors import LinregError
 from linreg.support.arrays import Floats
@@ -86,6 +87,8 @@ class Design:
 
     def matrix(self, X: Any) -> Floats:
         """The terms of raw rows. A DataFrame is matched by name, anything else by position."""
+        if isinstance(X, Blend):
+            return self.matrix(X.base) + X.weights @ (self.matrix(X.rows) - self.matrix(X.origins))
         table, names = inputs.as_table(inputs.one_row_as_table(X, self.features))
         if names is not None and names != self.features:
             wanted = set(self.features)

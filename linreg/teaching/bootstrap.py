@@ -3,26 +3,38 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
+from linreg.methods.sweep import Sweep
 from linreg.support.arrays import Floats, Ints
 from linreg.support.progress import steps
 from linreg.support.sampling import sample_rows
 from linreg.workflow import budgets
+from linreg.workflow.course import Layout, plot_course
+from linreg.workflow.curves import Curves, gather_clouds
+from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
 
 RESAMPLES = 20
+_MOST_POINTS = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class Fan:
-    """Fits along one feature, with the others at typical values."""
+    """Fits along one feature."""
 
-    feature: str
     values: Floats
-    x: Floats
-    fit: Floats  # (values, points), from the rows as they are
+    curves: Curves  # of the fit to the rows as they are
     refits: Floats  # (values, resamples, points)
-    crowding: Ints  # how many training rows are nearest to each x
+    crowding: Ints  # how many training rows are nearest to each point
+
+    @property
+    def x(self) -> Floats:
+        return self.curves.layout.x
+
+    @property
+    def fit(self) -> Floats:
+        return self.curves.y
 
     @property
     def departures(self) -> Floats:
@@ -50,18 +62,30 @@ def affordable(model: Model) -> Model:
 
 
 def bootstrap_fan(
-    model: Model, values: Floats, feature: str, seed: int = 0, resamples: int = RESAMPLES
+    model: Model, values: Floats, drawing: Drawing, seed: int = 0, resamples: int = RESAMPLES
 ) -> Fan:
     """Refit to sets of rows drawn with replacement, each as large as the original."""
-    problem = model.problem
-    along = problem.along(feature, budgets.fan_points(model))
+    course = plot_course(model, drawing, budgets.fan_points(model))
     # Encoded once, so that a resample which lacks a category still has its column.
-    rows, n = model.encode(), len(problem.y_train)
-    queries, random, fits = rows.design.matrix(along), np.random.default_rng(seed), []
-    for resample in steps(range(resamples + 1)):
-        drawn = rows.take(np.sort(random.choice(n, n))) if resample else rows
-        fits.append(model.method.solve(drawn, values, **model.options).predict_terms(queries))
-    x = along[feature].to_numpy()
-    nearest = np.searchsorted((x[:-1] + x[1:]) / 2, problem.X_train[feature])
-    crowding = np.bincount(nearest, minlength=len(x))
-    return Fan(feature, values, x, fits[0], np.stack(fits[1:], axis=1), crowding)
+    rows, n, layout = model.encode(), len(model.problem.y_train), course.layout
+    queries = {strand.rows: rows.design.matrix(strand.rows) for strand in course.strands}
+
+    def trace(sweep: Sweep) -> Floats:
+        return course.mean(lambda blend: sweep.predict_terms(queries[blend]))
+
+    sweep = model.method.solve(rows, values, **model.options)
+    y, random, refits = trace(sweep), np.random.default_rng(seed), []
+    for _ in steps(range(resamples)):
+        drawn = rows.take(np.sort(random.choice(n, n)))
+        refits.append(trace(model.method.solve(drawn, values, **model.options)))
+    curves = Curves(layout, y, None, gather_clouds(model, layout, sweep, y, _MOST_POINTS))
+    return Fan(values, curves, np.stack(refits, axis=1), _crowding(layout, model.problem.X_train))
+
+
+def _crowding(layout: Layout, X: pd.DataFrame) -> Ints:
+    (x, curve), counts = layout.place(X), np.zeros(len(layout.x), np.intp)
+    for i in np.unique(layout.curve):
+        grid = layout.x[own := layout.curve == i]
+        nearest = np.searchsorted((grid[:-1] + grid[1:]) / 2, x[curve == i])
+        counts[own] = np.bincount(nearest, minlength=len(grid))
+    return counts

@@ -93,6 +93,11 @@ def curve_points(model: Model) -> int:
     return _within(_SWEEP, model, 4 * _CURVE_POINTS) // 4
 
 
+def moving_points(model: Model) -> int:
+    """Rows that are drawn at their own prediction for each value of the slider."""
+    return _within(_SWEEP, model, 2000)
+
+
 def fan_points(model: Model) -> int:
     if model.method.linear:
         return _FAN_POINTS["polynomial" if model.problem.powers else "straight"]

@@ -1,57 +1,91 @@
-"""A model's predictions along one feature, with the others at typical values."""
+"""A model's predictions along one feature, and the points that belong beside them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from linreg.methods.lwlr import LocalFit
-from linreg.support import progress
+from linreg.design.blend import Blend
+from linreg.methods.fit import Trained
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.sampling import sample_rows
 from linreg.workflow import budgets
+from linreg.workflow.course import Layout, plot_course
+from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
 
-_MOST_WEIGHTS_KEPT = 500
+MOST_POINTS = 5000
 
 
-@dataclass(frozen=True)
-class Curves:
-    feature: str
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Some of the training rows, or of the test rows."""
+
+    test: bool
+    total: int  # that they are a sample of
+    rows: pd.Index
     x: Floats
+    curve: Ints
+    y: Floats  # the target; or, with the other features fixed, (values, rows) of partial residuals
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    layout: Layout
     y: Floats  # (values, points)
     supported: Bools | None
+    clouds: list[Cloud]
+
+    def in_original_units(self, model: Model) -> "Curves":
+        unscaled = model.problem.unscaled
+        clouds = [replace(cloud, y=unscaled(cloud.y)) for cloud in self.clouds]
+        return replace(self, y=unscaled(self.y), clouds=clouds)
 
 
-def trace_curves(model: Model, values: Floats, feature: str) -> Curves:
-    rows = model.problem.along(feature, budgets.curve_points(model))
-    return Curves(feature, rows[feature].to_numpy(), *model.sweep(values).evaluate(rows))
+def trace_curves(
+    model: Model,
+    values: Floats,
+    drawing: Drawing,
+    most: int = MOST_POINTS,
+    fixed: pd.DataFrame | None = None,
+) -> Curves:
+    """With at `most` so many points in each cloud. `fixed` is as for `plot_course`."""
+    course = plot_course(model, drawing, budgets.curve_points(model), fixed)
+    sweep = model.sweep(values)
+
+    def evaluate(rows: Blend) -> Floats:
+        predicted, supported = sweep.evaluate(rows)
+        return predicted[None] if supported is None else np.stack([predicted, ~supported])
+
+    y, *weak = course.mean(evaluate)
+    clouds = gather_clouds(model, course.layout, sweep, y, most)
+    return Curves(course.layout, y, weak[0] == 0 if weak else None, clouds)
 
 
-@dataclass(frozen=True)
-class Neighbourhoods:
-    """The local line, and some training rows' weights, at points along one feature."""
+def gather_clouds(
+    model: Model, layout: Layout, fit: Trained, y: Floats, most: int, training: Ints | None = None
+) -> list[Cloud]:
+    """The rows to draw beside the fit's curves `y`: a sample, or the `training` rows given."""
+    problem, clouds = model.problem, []
+    if layout.fixed is not None:
+        most = min(most, budgets.moving_points(model))
+    sides = (problem.X_train, problem.y_train), (problem.X_test, problem.y_test)
+    for test, (X, target) in enumerate(sides):
+        x, curve = layout.place(X)
+        if not (drawn := np.flatnonzero(curve >= 0)).size:
+            continue
+        rows = drawn[sample_rows(len(drawn), most)] if test or training is None else training
+        x, curve, heights = x[rows], curve[rows], target.iloc[rows].to_numpy(float)
+        if layout.fixed is not None:
+            heights = heights - fit.predict(X.iloc[rows]) + _on_curves(layout, y, x, curve)
+        clouds.append(Cloud(bool(test), len(drawn), target.index[rows], x, curve, heights))
+    return clouds
 
-    x: Floats
-    values: Floats
-    slopes: Floats
-    rows: Ints  # positions among the training rows
-    weights: Floats  # (points, rows)
-    effective_rows: Floats  # (Σw)² / Σw² over all the training rows
 
-
-def neighbourhoods(model: Model, k: float, feature: str) -> Neighbourhoods:
-    fit = model.fit(k)
-    queries = model.problem.along(feature, budgets.points_pointed_at(model))
-    spacing = queries[feature].iloc[1] - queries[feature].iloc[0]
-    queries[feature] = queries[feature].round(1 - int(np.floor(np.log10(spacing))))
-    assert isinstance(fit, LocalFit)
-    term, rows = fit.design.terms.index(feature), sample_rows(len(fit.y), _MOST_WEIGHTS_KEPT)
-    step = max(10**6 // len(fit.y), 1)
-    parts = []
-    for start in progress.steps(range(0, len(queries), step)):
-        lines = fit.local_lines(queries.iloc[start : start + step])
-        weights = lines.weights
-        effective = weights.sum(axis=1) ** 2 / np.vecdot(weights, weights)
-        parts.append((lines.values, lines.slopes[:, term], weights[:, rows], effective))
-    values, slopes, weights, effective = map(np.concatenate, zip(*parts, strict=True))
-    return Neighbourhoods(queries[feature].to_numpy(), values, slopes, rows, weights, effective)
+def _on_curves(layout: Layout, y: Floats, x: Floats, curve: Ints) -> Floats:
+    """(values, rows): the height of each row's own curve at its x."""
+    heights = np.empty((len(y), len(x)))
+    for i in np.unique(curve):
+        rows, points = curve == i, layout.curve == i
+        heights[:, rows] = [np.interp(x[rows], layout.x[points], line) for line in y[:, points]]
+    return heights

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linreg.design.inputs import check_distinct, is_category, numbers
+from linreg.design.matrix import Design
 from linreg.design.terms import ask_for_powers, asked_powers
 from linreg.errors import LinregError
 from linreg.support.arguments import check_seed
@@ -15,6 +16,7 @@ from linreg.support.arrays import Bools, Ints
 from linreg.support.results import lazy
 from linreg.support.sampling import sample_rows
 from linreg.support.scores import score
+from linreg.workflow.extrapolation import Reach, median_row, nearest_row
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,13 +42,18 @@ class Problem:
 
     @lazy
     def varying_numbers(self) -> list[str]:
-        """The features that a curve can be drawn along."""
         numbers = self.X_train.select_dtypes("number")
         return list(numbers.columns[numbers.min() < numbers.max()])
 
     @lazy
+    def varying_categories(self) -> list[str]:
+        return [
+            name for name, c in self.X_train.select_dtypes("category").items() if c.nunique() > 1
+        ]
+
+    @lazy
     def leading_number(self) -> str:
-        """Of those, the one most correlated with the target."""
+        """The varying number most correlated with the target."""
         rows = sample_rows(len(self.y_train), 10_000)
         columns = self.X_train[self.varying_numbers].iloc[rows].to_numpy(float).T
         strength = np.nan_to_num(np.abs(score(self.y_train.iloc[rows], columns).correlation))
@@ -62,21 +69,22 @@ class Problem:
         mean, sd = self.target_scaling
         return y * sd + mean
 
-    def typical_row(self) -> pd.DataFrame:
-        """The training rows' median of each number and most common label of each category."""
-        medians = self.X_train.select_dtypes("number").median()
-        typical = {
-            name: medians[name] if name in medians else self.X_train[name].mode().iloc[0]
-            for name in self.features
-        }
-        return pd.DataFrame([typical])
+    def reach(self, design: Design) -> Reach:
+        """Of the training rows, in the terms of a fit to them."""
+        if design.terms not in self._reaches:
+            self._reaches[design.terms] = Reach.of(design, self.X_train)
+        return self._reaches[design.terms]
 
-    def along(self, feature: str, points: int = 400) -> pd.DataFrame:
-        """Rows that step through one feature's range, with the others at typical values."""
-        seen = pd.concat([self.X_train[feature], self.X_test[feature]])
-        rows = self.typical_row().iloc[np.zeros(points, dtype=int)].reset_index(drop=True)
-        rows[feature] = np.linspace(seen.min(), seen.max(), points)
-        return rows
+    @lazy
+    def _reaches(self) -> dict[tuple[str, ...], Reach]:
+        return {}
+
+    def typical_row(self) -> pd.DataFrame:
+        """The medians and most common labels; if those cannot go together, the nearest real row."""
+        X, row = self.X_train, median_row(self.X_train)
+        if len(self.features) > 1 and self.reach(Design.learn(X)).excludes(row)[0]:
+            return nearest_row(X, row)
+        return row
 
     def __repr__(self) -> str:
         return (

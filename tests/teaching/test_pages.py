@@ -67,9 +67,9 @@ def test_a_sample_of_a_large_table_is_labelled():
     assert "a random 5,000 of the 5,001 training rows" in on_screen(app)
 
 
-def test_a_table_of_labels_is_told_why_it_has_no_fan():
+def test_a_table_of_labels_has_its_fan_along_a_category():
     app = run("Bias_and_variance", TABLES["labels only"].encode(), scene="data")
-    assert problems(app) == [] and "along a number" in app.info[0].value
+    assert problems(app) == [] and "width is variance" in on_screen(app)
 
 
 @pytest.mark.parametrize(

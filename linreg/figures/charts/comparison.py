@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from linreg.figures.charts.fits import scatter
+from linreg.figures.charts.curves import add_impossible, each_curve, scatter, stroke
 from linreg.figures.engine.chart import Chart, joined, span
 from linreg.figures.engine.palette import AMBER, DASHES, INK, MIST, ORANGE, RED, SLATE, nth_color
 from linreg.figures.engine.text import shorten
@@ -68,18 +68,33 @@ def fold_chart(comparison: Comparison) -> Chart:
     return chart
 
 
-def fits_chart(comparison: Comparison, feature: str, curves: Mapping[str, Curves]) -> Chart:
+def fits_chart(comparison: Comparison, curves: Mapping[str, Curves]) -> Chart:
+    """`curves` has those of each method, under its label."""
     caption = "Where the methods agree, their curves lie on each other."
-    chart = scatter(comparison.problem, feature, "The fits", caption, most=2000)
+    shown = comparison.best.label if comparison.best.label in curves else next(iter(curves))
+    layout = curves[shown].layout
+    chart = scatter(comparison.problem, curves[shown], "The fits", caption, by_level=False)
     chart.height = _TALL
+    if layout.fixed is not None:
+        chart.caption += f" The residuals are those of {shown}."
     # The legend is kept for the methods.
-    rows = [trace["name"].lower() for trace in chart.traces]
-    chart.caption += f" Blue dots are {rows[0]}, and purple diamonds {rows[1]}."
+    marks = zip(("Blue dots are", "and purple diamonds"), chart.traces, strict=False)
+    chart.caption += ",".join(f" {mark} {trace['name'].lower()}" for mark, trace in marks) + "."
     for trace in chart.traces:
         trace["showlegend"] = False
     for place, entry in enumerate(comparison.entries[:-1]):
-        curve, dash = curves[entry.label], DASHES[max(place - 1, 0) % len(DASHES)]
-        chart.line(curve.x, curve.y[0], entry.label, method_color(entry), dash=dash)
+        own, dash = curves[entry.label], DASHES[max(place - 1, 0) % len(DASHES)]
+        for i, *_ in each_curve(own.layout):
+            line = stroke(own.layout, i, np.where(own.layout.possible, own.y[0], np.nan))
+            chart.line(*line, entry.label, method_color(entry), dash=dash, legend=not i)
+    for own in curves.values():
+        add_impossible(chart, own.layout, own.y[0])
+    for i, level, _ in each_curve(layout) if layout.split else ():
+        x, y = stroke(layout, i, np.where(layout.possible, curves[shown].y[0], np.nan))
+        for end in np.flatnonzero(np.isfinite(y))[-1:]:
+            chart.label(x[end], y[end], f"\u2002{level}")
+    if layout.split and chart.x_range:
+        chart.x_range = chart.x_range[0], chart.x_range[1] + 0.12 * float(np.ptp(chart.x_range))
     return chart
 
 

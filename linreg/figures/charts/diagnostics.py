@@ -3,16 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from linreg.figures.charts.fits import MOST_POINTS, add_rows, scatter
+from linreg.figures.charts.curves import add_bands, add_curves, each_curve, scatter, stroke
+from linreg.figures.charts.fits import add_rows
 from linreg.figures.engine.chart import Chart, span
-from linreg.figures.engine.palette import FIT, INK, SLATE
+from linreg.figures.engine.palette import INK, SLATE
 from linreg.methods.fit import Fit
 from linreg.methods.ols import LeastSquaresFit
 from linreg.support.arrays import Ints
 from linreg.support.sampling import sample_rows
+from linreg.workflow.course import plot_course
+from linreg.workflow.curves import MOST_POINTS, Curves, gather_clouds
+from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
 
 _EXTREMES_KEPT = 50
+_BAND_POINTS = 200
 
 
 def most_influential(fit: LeastSquaresFit, count: int) -> Ints:
@@ -21,23 +26,31 @@ def most_influential(fit: LeastSquaresFit, count: int) -> Ints:
 
 
 def band_chart(
-    model: Model, fit: LeastSquaresFit, feature: str, level: float, before: Fit | None
+    model: Model, fit: LeastSquaresFit, drawing: Drawing, level: float, before: Fit | None
 ) -> Chart:
     """`before` is the fit with the rows that the visitor left out."""
+    problem, course = model.problem, plot_course(model, drawing, _BAND_POINTS)
+    layout, y = course.layout, course.mean(fit.predict)[None]
+    curves = Curves(layout, y, None, gather_clouds(model, layout, fit, y, MOST_POINTS))
+    opacities = {"prediction": 0.12, "confidence": 0.35}
     caption = "The inner band is for the line itself, the outer for one new row."
-    chart = scatter(model.problem, feature, "The line and its bands", caption)
-    rows = model.problem.along(feature, 200)
-    x = rows[feature]
+    # Points also scatter with the features that follow, so the band for one row would miss many.
+    if layout.fixed is None and set(problem.features) - {drawing.along, drawing.by}:
+        del opacities["prediction"]
+        caption = "The band is for the line itself; hold the others fixed to see one for a new row."
+    chart = scatter(problem, curves, "The line and its bands", caption)
     if fit.df_resid > 0:
-        bands = fit.intervals(rows, level)
-        for kind, opacity in (("prediction", 0.12), ("confidence", 0.35)):
-            low, high = bands[f"{kind}_low"], bands[f"{kind}_high"]
-            chart.band(x, low, high, f"{level:.0%} {kind}", FIT, opacity=opacity)
-        if len(model.problem.features) == 1:
+        for kind, opacity in opacities.items():
+            ends = [f"{kind}_low", f"{kind}_high"]
+            low, high = course.mean(lambda rows, ends=ends: fit.intervals(rows, level)[ends].T)  # type: ignore[misc]
+            add_bands(chart, layout, low, high, f"{level:.0%} {kind}", opacity)
+        if len(problem.features) == 1:
             chart.y_range = span(*(trace["y"] for trace in chart.traces))
-    chart.line(x, fit.predict(rows), "Fit", FIT)
+    add_curves(chart, layout, y[0])
     if before:
-        chart.line(x, before.predict(rows), "With your rows in", INK, width=2, dash="dash")
+        earlier, name = course.mean(before.predict), "With your rows in"
+        for i, *_ in each_curve(layout):
+            chart.line(*stroke(layout, i, earlier), name, INK, width=2, dash="dash", legend=not i)
     return chart
 
 

@@ -9,100 +9,61 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linreg.figures.charts.curves import add_curves, add_points, rows_name, scatter, settled_heights
 from linreg.figures.engine.chart import Chart, span
-from linreg.figures.engine.palette import AMBER, FIT, HELD_OUT, INK, SLATE, TRAINING
-from linreg.figures.engine.text import number, shorten
+from linreg.figures.engine.palette import AMBER, HELD_OUT, INK, SLATE, TRAINING
 from linreg.support.arrays import Floats
-from linreg.support.sampling import sample_rows
-from linreg.workflow.curves import Curves
+from linreg.workflow.curves import MOST_POINTS, Curves
 from linreg.workflow.model import Model
-from linreg.workflow.problem import Problem
 from linreg.workflow.sweep_summary import SweepSummary
-
-MOST_POINTS = 5000
+from linreg.workflow.unseen import UnseenRows
 
 
 def add_rows(
     chart: Chart, x: pd.Series | Floats, y: pd.Series, total: int, *, test: bool = False
 ) -> None:
     """Points for training or test rows, named as a sample if there are fewer than `total`."""
-    name = "Test rows" if test else "Training rows"
-    if len(y) < total:
-        name += f" (sample of {len(y):,})"
-    crowded = len(y) > 450
-    chart.points(
-        x,
-        y,
-        name,
-        HELD_OUT if test else TRAINING,
-        size=4.5 if crowded else 7,
-        opacity=0.4 if crowded else 0.7,
-        symbol="diamond" if test else "circle",
-        rows=y.index,
-    )
+    name = rows_name("Test rows" if test else "Training rows", len(y), total)
+    add_points(chart, x, y, y.index, name, HELD_OUT if test else TRAINING, test=test)
 
 
-def scatter(
-    problem: Problem, feature: str, title: str, caption: str, most: int = MOST_POINTS
+def fit_chart(
+    model: Model,
+    whole: Curves,
+    at: Curves,
+    best: int = 0,
+    caption: str = "",
+    most: int = MOST_POINTS,
 ) -> Chart:
-    """The target against one feature, ready for a curve."""
-    if len(problem.features) > 1:
-        typical = problem.typical_row().drop(columns=feature).iloc[0]
-        held = [f"{shorten(n, 20)} {_typical(value)}" for n, value in typical.iloc[:3].items()]
-        more = ", …" if len(typical) > 3 else ""
-        title += ", other features held at typical values"
-        caption += (
-            f" Other features are fixed ({', '.join(held)}{more}) but vary among the points,"
-            " so the fit need not follow the cloud."
-        )
-    chart = Chart(title, feature, problem.target, caption)
-    sides = [(problem.X_train, problem.y_train), (problem.X_test, problem.y_test)]
-    chart.x_range = span(*(X[feature] for X, _ in sides), pad=0.02)
-    for test, (X, y) in enumerate(sides):
-        if len(y):
-            rows = sample_rows(len(y), most)
-            add_rows(chart, X[feature].iloc[rows], y.iloc[rows], len(y), test=bool(test))
-    chart.y_range = span(*(trace["y"] for trace in chart.traces), pad=0.08)
+    """The axes hold the points as they are at the `best` position in the whole sweep."""
+    problem, frame = model.problem, slice(None) if model.method.parameter else 0
+    if not caption:
+        caption = f"The {'bar' if at.layout.ticks else 'curve'} is the prediction"
+        alone = len(problem.features) == 1
+        caption += "; a point's height above or below it is its residual." if alone else "."
+    title, settled = f"{model.method.label} fit", settled_heights(whole, best)
+    chart = scatter(problem, at, title, caption, most=most, frame=frame, settled=settled)
+    weak = whole.supported is not None and not whole.supported[:, whole.layout.possible].all()
+    add_curves(chart, at.layout, at.y[frame], _frames(model, at.supported), explain_dots=weak)
     return chart
 
 
-def add_curve(
-    chart: Chart, x: Floats, y: Floats, supported: np.ndarray | None, legend: bool
-) -> None:
-    """The fit, dotted where it is unsupported. `legend` says whether to explain the dots."""
-    if supported is None:
-        chart.line(x, y, "Fit", FIT)
-        return
-    weak = ~supported
-    # One more point each way joins the dotted stretch to the solid one.
-    weak[..., 1:] |= ~supported[..., :-1]
-    weak[..., :-1] |= ~supported[..., 1:]
-    chart.line(x, np.where(supported, y, np.nan), "Fit", FIT)
-    name = "Too few rows nearby"
-    chart.line(x, np.where(weak, y, np.nan), name, INK, width=2, dash="dot", legend=legend)
-
-
-def fit_chart(model: Model, whole: Curves, at: Curves) -> Chart:
-    caption = "The curve is the prediction; a point's height above or below it is its residual."
-    if len(model.problem.features) > 1:
-        caption = "The curve is the prediction."
-    chart = scatter(model.problem, at.feature, f"{model.method.label} fit", caption)
-    weak = whole.supported is not None and not whole.supported.all()
-    add_curve(chart, at.x, _frames(model, at.y), _frames(model, at.supported), weak)
-    return chart
-
-
-def predicted_chart(model: Model, at: SweepSummary) -> Chart:
-    target, sides = model.problem.target, [side for side in (at.train, at.test) if side]
+def predicted_chart(model: Model, at: SweepSummary, unseen: UnseenRows | None = None) -> Chart:
+    """With `unseen`, those predictions stand in for the training rows' own."""
+    target, sides = model.problem.target, [side for side in (unseen or at.train, at.test) if side]
     limits = span(*(side.actual for side in sides))
     caption = "A perfect fit would put every point on the diagonal."
+    caption += " No row was seen by the fit that predicts it." * bool(unseen)
     chart = Chart("Predicted against actual", f"Predicted {target}", f"Actual {target}", caption)
     chart.x_range = chart.y_range = limits
     chart.line(limits, limits, color=SLATE, width=1.5, dash="dash")
     for side in sides:
-        add_rows(
-            chart, _frames(model, side.predicted), side.actual, side.total, test=side is at.test
-        )
+        x, y = _frames(model, side.predicted), side.actual
+        if isinstance(side, UnseenRows):
+            name = rows_name("Held-out training rows", len(y), len(model.problem.y_train))
+            add_points(chart, x, y, y.index, name, AMBER)
+        else:
+            add_rows(chart, x, y, side.total, test=side is at.test)
     return chart
 
 
@@ -145,7 +106,3 @@ def parameter_title(model: Model) -> str:
 def _frames(model: Model, array: Any) -> Any:
     """A method with no parameter has no slider, so its one frame stays still."""
     return array if model.method.parameter or array is None else array[0]
-
-
-def _typical(value: object) -> str:
-    return number(value, 3) if isinstance(value, float) else shorten(str(value), 20)

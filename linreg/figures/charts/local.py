@@ -2,30 +2,39 @@
 
 import numpy as np
 
-from linreg.figures.charts.fits import add_curve, scatter
+from linreg.figures.charts.curves import add_curves, scatter
 from linreg.figures.engine.chart import Chart
 from linreg.figures.engine.palette import AMBER, INK
 from linreg.figures.engine.scene import Scene, Slider, Text
 from linreg.figures.engine.text import number, numbers, shorten
-from linreg.workflow.curves import Curves, Neighbourhoods
+from linreg.workflow.curves import Curves
 from linreg.workflow.model import Model
+from linreg.workflow.neighbourhoods import Neighbourhoods
 from linreg.workflow.sweep_summary import SweepSummary
 
 
-def neighbourhood_scene(model: Model, k: float, curve: Curves, near: Neighbourhoods) -> Scene:
-    feature, problem = curve.feature, model.problem
-    x, y = problem.X_train[feature].iloc[near.rows], problem.y_train.iloc[near.rows]
+def neighbourhood_scene(model: Model, k: float, near: Neighbourhoods) -> Scene:
+    curves, problem = near.curves, model.problem
+    layout, cloud = curves.layout, curves.clouds[0]
+    feature, x, y = layout.drawing.along, cloud.x, cloud.y.ravel()
     caption = "Point at the chart. The curve takes one value from each dashed line."
-    chart = scatter(problem, feature, f"One local line at k = {k:g}", caption, most=len(x))
+    if near.lines > 1:
+        caption += " That averages one line for each level of the categories."
+    chart = scatter(problem, curves, f"One local line at k = {k:g}", caption)
     chart.points(x, y, "Weight", AMBER, size=16 * np.sqrt(near.weights), opacity=0.55)
-    assert curve.supported is not None
-    add_curve(chart, curve.x, curve.y[0], curve.supported[0], not curve.supported.all())
-    ends, here = curve.x[[0, -1]], near.x[:, None]
+    _add_fit(chart, curves, 0)
+    ends, here = layout.x[[0, -1]], near.x[:, None]
     line = near.values[:, None] + near.slopes[:, None] * (ends - here)
     chart.line(ends, line, "Local line", INK, width=2, dash="dash")
     chart.points(here, near.values[:, None], color=INK, size=11, opacity=1)
 
     caption = "The nearest row has weight 1. The others count for less the further away they are."
+    if len(problem.features) > 1:
+        caption += " Distance counts every feature, not only this one."
+    if near.lines > 1:
+        caption += " A row shows its greatest weight in any level's line."
+    if len(x) < cloud.total:
+        caption += f" These are {len(x):,} of {cloud.total:,} rows: a sample, and the nearest ones."
     weights = Chart("Weights", feature, "Weight", caption, chart.x_range, (-0.05, 1.05))
     weights.points(x, near.weights, color=AMBER, size=6)
     weights.rule(near.x)
@@ -41,16 +50,22 @@ def neighbourhood_scene(model: Model, k: float, curve: Curves, near: Neighbourho
 
 
 def side_by_side(model: Model, summary: SweepSummary, curves: Curves) -> list[Chart]:
-    assert curves.supported is not None
     charts = []
     for i in reversed(range(len(summary.values))):
         scores = summary.train.scores.iloc[i]
-        chart = scatter(model.problem, curves.feature, "", "", most=1000)
+        chart = scatter(model.problem, curves, "", "", most=1000, frame=i)
         chart.title, chart.height = f"k = {summary.values[i]:g}", 300
         chart.caption = (
             f"Training correlation {number(scores['correlation'], 6)}; "
             f"cross-validated RMSE {number(summary.validation.rmse[i])}."
         )
-        add_curve(chart, curves.x, curves.y[i], curves.supported[i], not curves.supported[i].all())
+        _add_fit(chart, curves, i)
         charts.append(chart)
     return charts
+
+
+def _add_fit(chart: Chart, curves: Curves, frame: int) -> None:
+    assert curves.supported is not None
+    supported = curves.supported[frame]
+    weak = not supported[curves.layout.possible].all()
+    add_curves(chart, curves.layout, curves.y[frame], supported, explain_dots=weak)

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from linreg.figures.charts import readouts
-from linreg.figures.charts.fits import add_curve, scatter
+from linreg.figures.charts.curves import across
+from linreg.figures.charts.fits import fit_chart
 from linreg.figures.charts.overview import add_bars
 from linreg.figures.charts.views import Frames
 from linreg.figures.engine.chart import Chart, joined, span
-from linreg.figures.engine.palette import FIT, INK, RED, TRAINING
+from linreg.figures.engine.palette import AMBER, FIT, INK, RED, TRAINING
 from linreg.figures.engine.scene import Scene
-from linreg.support.arrays import Floats
+from linreg.support.arrays import Floats, Ints
+from linreg.workflow.curves import Curves, trace_curves
 from linreg.workflow.model import Model
 from linreg.workflow.new_rows import NewRows
 from linreg.workflow.overview import histogram
@@ -35,8 +37,12 @@ def prediction_scene(model: Model, rows: NewRows, total: int, whole: Frames, at:
     sweep = predict(whole)
     predicted = (sweep if at is whole else predict(at))[frame]
     # An overfitted model's predictions can be vast, so the axes hold those of the best one.
-    settled = sweep[np.nanargmin(whole.summary.validation.mse)]
+    settled = sweep[whole.best]
     name = "New rows" + (f" (sample of {len(rows.X):,})" if len(rows.X) < total else "")
+
+    kinds = (rows.outside != "").to_numpy(np.intp)
+    if len(rows.X) and len(problem.features) > 1:
+        kinds[(kinds == 0) & model.problem.reach(model.design).excludes(rows.X)] = 2
 
     bars = histogram(problem.y_train)
     caption = "Diamonds rise in row order. One far from the bars is an unusual prediction."
@@ -44,22 +50,16 @@ def prediction_scene(model: Model, rows: NewRows, total: int, whole: Frames, at:
     spread.x_range = span(bars.edges, settled)
     add_bars(spread, bars, "Training rows", TRAINING, 0.4)
     heights = bars.counts.max() * (np.arange(len(rows.X)) + 1) / (len(rows.X) + 1)
-    _add_new_rows(spread, predicted, heights, rows, name)
+    _add_new_rows(spread, predicted, heights, rows, kinds, name)
     charts = [spread]
     if at.curves and whole.curves:
-        x, caption = rows.X[at.curves.feature].to_numpy(), "Each diamond is a new row's prediction."
-        fit = scatter(problem, at.curves.feature, f"{model.method.label} fit", caption, most=2000)
+        fit, layout = _fit_chart(model, rows, whole, at), at.curves.layout
+        x, curve = layout.place(rows.X)
         assert fit.x_range and fit.y_range
-        fit.x_range, fit.y_range = (
-            span(fit.x_range, x, pad=0.02),
-            span(fit.y_range, settled, pad=0.02),
-        )
-        supported, weak = (
-            at.curves.supported,
-            not np.all(whole.curves.supported is None or whole.curves.supported),
-        )
-        add_curve(fit, at.curves.x, model.problem.unscaled(at.curves.y)[frame], supported, weak)
-        _add_new_rows(fit, x, predicted, rows, name)
+        fit.x_range = fit.x_range if layout.ticks else span(fit.x_range, x, pad=0.02)
+        fit.y_range = span(fit.y_range, settled, pad=0.02)
+        x = np.where(x < 0, np.nan, x) if layout.ticks else x
+        _add_new_rows(fit, across(layout, x, np.maximum(curve, 0)), predicted, rows, kinds, name)
         charts.insert(0, fit)
     for chart in charts:
         chart.height = _HEIGHT
@@ -86,6 +86,26 @@ def interval_chart(table: pd.DataFrame, target: str, level: float) -> Chart:
     return chart
 
 
+def _fit_chart(model: Model, rows: NewRows, whole: Frames, at: Frames) -> Chart:
+    """Features that are held take the first new row's values, so that it lies on the curve."""
+    caption = "Each diamond is a new row's prediction."
+
+    def traced(frames: Frames) -> Curves:
+        assert frames.curves
+        curves, values = frames.curves, frames.summary.values
+        if curves.layout.fixed is not None and len(rows.X):
+            curves = trace_curves(model, values, curves.layout.drawing, fixed=rows.X.iloc[:1])
+        return curves.in_original_units(model)
+
+    curves = traced(whole)
+    if curves.layout.fixed is not None and len(rows.X):
+        caption += f" The curve is that of row {rows.X.index[0]}."
+    unscaled = replace(model, problem=_in_original_units(model.problem))
+    return fit_chart(
+        unscaled, curves, curves if at is whole else traced(at), whole.best, caption, 2000
+    )
+
+
 def _in_original_units(problem: Problem) -> Problem:
     train, test = (
         problem.unscaled(y).rename(problem.original_target)
@@ -94,12 +114,14 @@ def _in_original_units(problem: Problem) -> Problem:
     return replace(problem, y_train=train, y_test=test)
 
 
-def _add_new_rows(chart: Chart, x: Floats, y: Floats, rows: NewRows, name: str) -> None:
-    outside, size = (rows.outside != "").to_numpy(), 13 if len(rows.X) <= 20 else 8
-    for which, label, color in (
-        (~outside, name, INK),
-        (outside, "Outside the training range", RED),
-    ):
+def _add_new_rows(
+    chart: Chart, x: Floats, y: Floats, rows: NewRows, kinds: Ints, name: str
+) -> None:
+    """`kinds` has each row's place among the labels here."""
+    size = 13 if len(rows.X) <= 20 else 8
+    labels = (name, INK), ("Outside the training range", RED), ("Impossible new row", AMBER)
+    for kind, (label, color) in enumerate(labels):
+        which = kinds == kind
         if which.any():
             numbers = rows.X.index[which]
             chart.points(

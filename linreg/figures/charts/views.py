@@ -17,22 +17,29 @@ from linreg.support.wording import listing
 from linreg.workflow.curves import Curves
 from linreg.workflow.model import Model
 from linreg.workflow.sweep_summary import Coefficients, SweepSummary
+from linreg.workflow.unseen import UnseenRows
 
 _MOST_NAMED = 25
 
 
 @dataclass(frozen=True)
 class Frames:
-    """A model's results at some values. `curves` is None if no feature is a number."""
+    """A model's results at some values. `curves` is None if no feature varies."""
 
     summary: SweepSummary
     curves: Curves | None
+    unseen: UnseenRows | None = None
+
+    @property
+    def best(self) -> int:
+        """The position of the least cross-validated error."""
+        return int(np.nanargmin(self.summary.validation.mse))
 
 
 def explore_scene(model: Model, whole: Frames, at: Frames) -> Scene:
     fit = _fit(model, whole, at)
     if at.curves and len(model.problem.features) > 1:
-        return _scene(model, whole, at, [predicted_chart(model, at.summary), fit])
+        return _scene(model, whole, at, [predicted_chart(model, at.summary, at.unseen), fit])
     if not model.method.parameter:
         return _scene(model, whole, at, [fit])
     charts = [fit, error_chart(model, whole.summary, at.summary)]
@@ -49,7 +56,9 @@ def local_scene(model: Model, whole: Frames, at: Frames) -> Scene:
     freedom.line(values, whole.summary.df, color=INK)
     freedom.rule(at.summary.values)
     charts = [_fit(model, whole, at), error_chart(model, whole.summary, at.summary)]
-    return _scene(model, whole, at, [*charts, freedom, predicted_chart(model, at.summary)])
+    return _scene(
+        model, whole, at, [*charts, freedom, predicted_chart(model, at.summary, at.unseen)]
+    )
 
 
 def penalty_scene(
@@ -64,7 +73,8 @@ def penalty_scene(
     if len(model.problem.features) == 1:
         charts.insert(0, _fit(model, whole, at))
     else:
-        charts.append(predicted_chart(model, at.summary))
+        charts += [_fit(model, whole, at)] if at.curves else []
+        charts.append(predicted_chart(model, at.summary, at.unseen))
     charts.append(paths.against_budget(knots, linear) if knots else paths.bars(linear))
 
     lines = _selection(whole.summary.coefficients, linear) if knots else []
@@ -100,8 +110,8 @@ def _listed(names: Sequence[str], between: str) -> str:
 
 def _fit(model: Model, whole: Frames, at: Frames) -> Chart:
     if whole.curves and at.curves:
-        return fit_chart(model, whole.curves, at.curves)
-    return predicted_chart(model, at.summary)
+        return fit_chart(model, whole.curves, at.curves, whole.best)
+    return predicted_chart(model, at.summary, at.unseen)
 
 
 def _scene(

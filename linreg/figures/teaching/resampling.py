@@ -3,17 +3,19 @@
 import numpy as np
 
 from linreg.figures.charts import readouts
-from linreg.figures.charts.fits import parameter_title, scatter
+from linreg.figures.charts.curves import add_curves, each_curve, scatter, settled_heights, stroke
+from linreg.figures.charts.fits import parameter_title
 from linreg.figures.engine.chart import Chart, joined, span
 from linreg.figures.engine.palette import AMBER, FIT, SLATE, TRAINING
 from linreg.figures.engine.scene import Scene, Text
 from linreg.figures.engine.text import numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_marker, add_named_curves
+from linreg.support.arrays import Floats
 from linreg.teaching.bootstrap import Fan
+from linreg.workflow.course import Layout
 from linreg.workflow.model import Model
 from linreg.workflow.sweep_summary import SweepSummary
 
-_MOST_POINTS = 2000
 _NO_SLIDER = "Least squares has nothing to slide. Polynomial terms, in the sidebar, make it supple."
 
 
@@ -28,18 +30,19 @@ def scene(
     if rows < total:
         title += f" to a sample of {rows:,} rows"
     caption = "The fan's width is variance. Its curves may all miss the truth in the same way."
-    chart = scatter(model.problem, fan.feature, title, caption, _MOST_POINTS)
+    layout, best = fan.curves.layout, int(np.nanargmin(whole[0].validation.mse))
+    settled = settled_heights(whole[1].curves, best)
+    chart = scatter(model.problem, fan.curves, title, caption, frame=shown, settled=settled)
     chart.height = HEIGHT - 20
-    across = joined(np.tile(fan.x, (count, 1)))
-    chart.line(across, joined(fan.refits[shown]), "", FIT, width=1, opacity=0.45)
-    chart.line(fan.x, fan.fit[shown], "Fit", FIT, width=2.5)
+    _add_fan(chart, layout, fan.refits[shown], 0.45)
+    add_curves(chart, layout, fan.fit[shown], width=2.5)
 
     caption = "Each refit, less the fit to the rows as they are."
-    close = Chart("The fan, magnified", fan.feature, "Refit − fit", caption, chart.x_range)
-    usual = np.abs(whole[1].departures[np.nanargmin(whole[0].validation.mse)])
+    close = Chart("The fan, magnified", chart.x_title, "Refit − fit", caption, chart.x_range)
+    usual = np.abs(whole[1].departures[best])
     reach = min(2 * np.quantile(usual, 0.95), np.ptp(whole[0].train.actual) / 2)
-    close.height, close.y_range = chart.height, span([-reach, reach])
-    close.line(across, joined(fan.departures[shown]), color=FIT, width=1, opacity=0.6)
+    close.height, close.y_range, close.x_ticks = chart.height, span([-reach, reach]), chart.x_ticks
+    _add_fan(close, layout, fan.departures[shown], 0.6)
 
     sample = (
         f"Everything here uses a random {rows:,} of the {total:,} training rows. Fits to all of "
@@ -59,6 +62,14 @@ def scene(
         [Text("Sample", sample)] if rows < total else [],
         columns=(5, 4, 4),
     )
+
+
+def _add_fan(chart: Chart, layout: Layout, heights: Floats, opacity: float) -> None:
+    """`heights` is (..., refits, points)."""
+    for i, _, color in each_curve(layout):
+        x, y = stroke(layout, i, heights)
+        across = joined(np.tile(x, (heights.shape[-2], 1)))
+        chart.line(across, joined(y), color=color, width=1, opacity=opacity)
 
 
 def _spread(model: Model, summary: SweepSummary, fan: Fan, at: tuple[SweepSummary, Fan]) -> Chart:

@@ -1,7 +1,6 @@
-"""Choosing a method, its options, and the feature to draw it along."""
+"""Choosing a method, its options, and what to draw of its fit."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -13,8 +12,9 @@ from linreg.ui.controls.widgets import control
 from linreg.ui.hosting.run import current
 from linreg.ui.state import settings
 from linreg.ui.state.workspace import Results, Workspace
-from linreg.workflow import links
+from linreg.workflow import drawing, links
 from linreg.workflow.analysis import Fitting
+from linreg.workflow.drawing import Drawing
 from linreg.workflow.ranges import opening_method
 
 _LEVEL = OneOf(
@@ -51,15 +51,32 @@ def choose_model(workspace: Workspace, method: Method) -> Results:
     return Results(workspace, Fitting(method.name, tuple(chosen), ends))
 
 
-def choose_feature(workspace: Workspace) -> str | None:
-    """The feature to draw the fit along. Meant for a horizontal container."""
+def choose_drawing(workspace: Workspace, *, predictions: bool = False) -> Drawing | None:
+    """What to draw of the fit. Meant for a horizontal container.
+
+    `predictions` says that the page also has "Predicted against actual".
+    """
     problem = workspace.problem
-    numbers = problem.varying_numbers
-    if len(numbers) < 2:
-        return next(iter(numbers), None)
-    default = next((name for name in problem.powers if name in numbers), problem.leading_number)
-    along = OneOf("along", "Draw the fit along", default, {n: f"Along {n}" for n in numbers})
-    return control(along, then=partial(settings.forget, "at"), labelled=False, width=220)
+    along = workspace.cache("along").get(lambda: drawing.opening_feature(problem))
+    if along is None or len(problem.features) == 1:
+        return Drawing(along) if along else None
+    varying = {*problem.varying_numbers, *problem.varying_categories}
+    if len(varying) > 1:
+        names = {name: f"Along {name}" for name in problem.features if name in varying}
+        setting = replace(drawing.ALONG, choices=names, default=along)
+        along = control(setting, then=_along_changed, labelled=False, width=170)
+    with st.popover("View"):
+        fixed, by = control(drawing.OTHERS_FIXED), ""
+        if others := {name: name for name in problem.varying_categories if name != along}:
+            by = control(replace(drawing.BY, choices={**drawing.BY.choices, **others}))
+        held_out = predictions and control(drawing.HELD_OUT)
+    return Drawing(along, fixed, by or None, held_out)
+
+
+def _along_changed() -> None:
+    settings.forget("at")
+    if settings.text(drawing.BY) == settings.text(drawing.ALONG):
+        settings.forget(drawing.BY)
 
 
 def choose_level() -> float:

@@ -77,7 +77,7 @@ def forget_fit() -> None:
     """k and λ have the units of the columns, so new columns start from their own best."""
     for method in METHODS.values():
         forget(links.value_name(method), *links.slider_ends(method))
-    forget("along", "at", "ks")
+    forget("along", "by", "at", "ks")
 
 
 def keep_only(names: Collection[str]) -> None:

@@ -15,10 +15,12 @@ from linreg.ui.state.files import Loaded
 from linreg.workflow import budgets
 from linreg.workflow.analysis import Analysis, Fitting
 from linreg.workflow.curves import Curves, trace_curves
+from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem, prepare
 from linreg.workflow.ranges import slider_values
 from linreg.workflow.sweep_summary import SweepSummary, summarize_sweep
+from linreg.workflow.unseen import UnseenRows, predict_unseen
 
 
 @dataclass(frozen=True)
@@ -89,13 +91,22 @@ class Results:
         sweep = self.cache("sweep").get(lambda: self.model.sweep(self.values[-1:]))
         return self.cache("fit", value).get(lambda: sweep.at(value))
 
-    def curves(self, feature: str, values: Floats) -> Curves:
-        return self.cache("curves", feature, values.tobytes()).get(
-            lambda: trace_curves(self.model, values, feature), "Tracing the curve"
+    def curves(self, drawing: Drawing, values: Floats) -> Curves:
+        drawing = replace(drawing, held_out=False)
+        return self.cache("curves", drawing, values.tobytes()).get(
+            lambda: trace_curves(self.model, values, drawing), "Tracing the curve"
         )
 
-    def frames(self, feature: str | None, values: Floats) -> Frames:
-        return Frames(self.summary(values), self.curves(feature, values) if feature else None)
+    def unseen(self, values: Floats) -> UnseenRows:
+        return self.cache("unseen", values.tobytes()).get(
+            lambda: predict_unseen(self.model, values, self.workspace.folding), "Holding rows out"
+        )
+
+    def frames(self, drawing: Drawing | None, values: Floats) -> Frames:
+        summary, curves = self.summary(values), self.curves(drawing, values) if drawing else None
+        return Frames(
+            summary, curves, self.unseen(values) if drawing and drawing.held_out else None
+        )
 
     @property
     def _most_scored(self) -> int | None:

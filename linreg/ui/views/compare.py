@@ -24,6 +24,7 @@ from linreg.ui.views.takeaway import show_code
 from linreg.workflow import links, script
 from linreg.workflow.comparison import BASELINE, Comparison
 from linreg.workflow.curves import trace_curves
+from linreg.workflow.drawing import Drawing
 
 
 def with_test_rows(workspace: Workspace) -> Workspace:
@@ -69,18 +70,18 @@ def scores(comparison: Comparison, cache: Cache) -> None:
     number_table(table, 5, {"k or λ": 4, "degrees of freedom": 3, "SD across folds": 3})
 
 
-def fits(comparison: Comparison, feature: str | None, cache: Cache) -> None:
+def fits(comparison: Comparison, drawing: Drawing | None, cache: Cache) -> None:
     def build() -> list[Chart]:
         charts = [chart] if (chart := coefficient_chart(comparison)) else []
-        if feature:
+        if drawing:
             curves = {
-                entry.label: trace_curves(entry.model, np.array([entry.value]), feature)
+                entry.label: trace_curves(entry.model, np.array([entry.value]), drawing, 2000)
                 for entry in comparison.entries[:-1]
             }
-            charts.insert(0, fits_chart(comparison, feature, curves))
+            charts.insert(0, fits_chart(comparison, curves))
         return charts
 
-    live.charts("fits", cache(feature), build)
+    live.charts("fits", cache(drawing), build)
     if len(coefficients := comparison.coefficients()):
         st.header("Coefficients, in original units")
         number_table(coefficients.head(MOST_ROWS), 6)

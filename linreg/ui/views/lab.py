@@ -19,7 +19,7 @@ from linreg.teaching.simulation import Decomposition, Experiment, bias_variance
 from linreg.teaching.sparse_truth import SparseExperiment
 from linreg.ui.controls import live
 from linreg.ui.controls.models import (
-    choose_feature,
+    choose_drawing,
     choose_method,
     choose_method_for,
     choose_model,
@@ -121,9 +121,9 @@ def many_features(bar: DeltaGenerator) -> None:
 def own_data(bar: DeltaGenerator) -> None:
     workspace = choose_data()
     with bar:
-        method, feature = choose_method_for(workspace), choose_feature(workspace)
-    if feature is None:
-        raise Waiting("The fan is drawn along a number. Add a feature that holds varying numbers.")
+        method, drawing = choose_method_for(workspace), choose_drawing(workspace)
+    if drawing is None:
+        raise Waiting("The fan is drawn along a feature. Add one whose values vary.")
     picture = st.container()
     with toolbar():
         results, seed = choose_model(workspace, method), _seed()
@@ -133,8 +133,8 @@ def own_data(bar: DeltaGenerator) -> None:
         results = replace(results, workspace=sampled)
 
     def fan(values: Floats) -> Fan:
-        return results.cache("fan", feature, seed, values.tobytes()).get(
-            lambda: bootstrap_fan(results.model, values, feature, seed), "Refitting to resamples"
+        return results.cache("fan", drawing, seed, values.tobytes()).get(
+            lambda: bootstrap_fan(results.model, values, drawing, seed), "Refitting to resamples"
         )
 
     def build(whole: Frames, at: Frames) -> Scene:
@@ -143,7 +143,7 @@ def own_data(bar: DeltaGenerator) -> None:
 
     with picture:
         fan(results.values)
-        show_sweep(results, "bootstrap", None, build, feature, seed)
+        show_sweep(results, "bootstrap", None, build, drawing, seed)
     _explain(
         r"\text{spread}^2 = \frac{1}{B - 1} \sum_{b=1}^{B} \left(\hat f_b - \bar f\right)^2",
         "With real data the truth is unknown, and there is only one training set. The bootstrap "

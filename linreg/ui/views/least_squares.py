@@ -17,6 +17,7 @@ from linreg.ui.controls.sidebar import without_setting
 from linreg.ui.controls.widgets import control
 from linreg.ui.state import settings
 from linreg.ui.state.workspace import Results
+from linreg.workflow.drawing import Drawing
 from linreg.workflow.problem import prepare
 
 
@@ -44,17 +45,17 @@ def infer(results: Results, level: float) -> Inference:
     return results.cache("inference", level).get(compute)
 
 
-def charts(results: Results, inference: Inference, feature: str | None) -> None:
+def charts(results: Results, inference: Inference, drawing: Drawing | None) -> None:
     model, fit, summary = results.model, inference.fit, results.summary()
 
     def build() -> Scene:
         line = (
-            [band_chart(model, fit, feature, inference.level, inference.before)] if feature else []
+            [band_chart(model, fit, drawing, inference.level, inference.before)] if drawing else []
         )
         scores, lines = readouts.scores(summary), readouts.lines(model, summary)
         return Scene([*line, *diagnostic_charts(model, fit)], readouts=scores, lines=lines)
 
-    live.show("least_squares", results.cache(feature, inference.level), build)
+    live.show("least_squares", results.cache(drawing, inference.level), build)
 
 
 def tables(inference: Inference) -> None:

@@ -10,22 +10,28 @@ from linreg.support.settings import Typed, parse_number
 from linreg.ui.controls import live
 from linreg.ui.controls.widgets import control
 from linreg.ui.state.workspace import Results
-from linreg.workflow.curves import neighbourhoods
+from linreg.workflow.drawing import Drawing
+from linreg.workflow.neighbourhoods import neighbourhoods
 from linreg.workflow.ranges import stops
 
 _CLASSIC = "0.5, 0.1, 0.02"
 _MOST_SIDE_BY_SIDE = 6
 
 
-def neighbourhood(results: Results, feature: str, k: float) -> None:
+def neighbourhood(results: Results, drawing: Drawing, k: float) -> None:
+    """Of one curve along a number, whatever else the chart above shows."""
+    problem = results.model.problem
+    along = drawing.along if drawing.along in problem.varying_numbers else problem.leading_number
+    drawing = Drawing(along, drawing.others_fixed)
+
     def build() -> Scene:
-        near = neighbourhoods(results.model, k, feature)
-        return neighbourhood_scene(results.model, k, results.curves(feature, np.array([k])), near)
+        near = neighbourhoods(results.model, k, results.curves(drawing, np.array([k])))
+        return neighbourhood_scene(results.model, k, near)
 
-    live.show("neighbourhood", results.cache(feature, k), build)
+    live.show("neighbourhood", results.cache(drawing, k), build)
 
 
-def bandwidths_side_by_side(results: Results, feature: str) -> None:
+def bandwidths_side_by_side(results: Results, drawing: Drawing) -> None:
     default = _CLASSIC
     if not results.workspace.data.source.name.startswith("ex0"):
         best = results.summary().validation.best
@@ -34,8 +40,8 @@ def bandwidths_side_by_side(results: Results, feature: str) -> None:
     ks = np.unique(_parse(typed))
     live.charts(
         "bandwidths",
-        results.cache(feature, ks.tobytes()),
-        lambda: side_by_side(results.model, results.summary(ks), results.curves(feature, ks)),
+        results.cache(drawing, ks.tobytes()),
+        lambda: side_by_side(results.model, results.summary(ks), results.curves(drawing, ks)),
         columns=3,
     )
 

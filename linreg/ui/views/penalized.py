@@ -11,7 +11,7 @@ from linreg.methods.registry import METHODS
 from linreg.support.settings import OneOf
 from linreg.ui.controls.downloads import number_table
 from linreg.ui.controls.models import (
-    choose_feature,
+    choose_drawing,
     choose_model,
 )
 from linreg.ui.controls.sidebar import choose_data
@@ -40,8 +40,8 @@ def _view(method: Method) -> None:
     with toolbar():
         units = control(_UNITS, buttons=True)
         results = choose_model(workspace, method)
-        feature = choose_feature(workspace) if alone else None
-        if feature and not workspace.problem.powers:
+        drawing = choose_drawing(workspace, predictions=True)
+        if alone and workspace.problem.varying_numbers and not workspace.problem.powers:
             st.caption(
                 "One straight line leaves λ little to tame: add polynomial terms in the sidebar."
             )
@@ -51,7 +51,7 @@ def _view(method: Method) -> None:
         knots = results.cache("knots").get(lambda: at_knots(model, results.values))
         return penalty_scene(model, whole, at, units == "standardized", knots)
 
-    lam = show_sweep(results, method.name, feature, build, units)
+    lam = show_sweep(results, method.name, drawing, build, units)
     show_objective(method)
     at, index = results.summary_at(lam)
     linear = at.coefficients

@@ -21,6 +21,7 @@ from linreg.ui.state.workspace import Results
 from linreg.ui.views.sweep import show_sweep
 from linreg.ui.views.takeaway import show_code
 from linreg.workflow import budgets, script
+from linreg.workflow.drawing import Drawing
 from linreg.workflow.prediction import INTERVALS, predict_rows
 
 _WAY = OneOf("rows", "New rows", "typed", {"typed": "Type rows", "file": "Upload rows"})
@@ -40,14 +41,14 @@ def ask_for_rows(results: Results, way: str) -> Request:
     return (typed_rows if way == "typed" else uploaded_rows)(results.workspace)
 
 
-def slide(results: Results, request: Request, feature: str | None) -> float:
+def slide(results: Results, request: Request, drawing: Drawing | None) -> float:
     """Draw the new rows on the fit, and return the slider's value."""
     model, usable = results.model, np.flatnonzero(request.rows.usable)
     drawn = usable[
         sample_rows(len(usable), min(_MOST_DRAWN, budgets.rows_scored(model) or _MOST_DRAWN))
     ]
     scene = partial(prediction_scene, model, request.rows.only(drawn), len(usable))
-    return show_sweep(results, "predict", feature, scene, *request.key, secret=True)
+    return show_sweep(results, "predict", drawing, scene, *request.key, secret=True)
 
 
 def answer(results: Results, request: Request, value: float, level: float) -> pd.DataFrame:

@@ -11,12 +11,13 @@ from linreg.figures.engine.text import number
 from linreg.methods.method import Method
 from linreg.ui.controls import live
 from linreg.ui.state.workspace import Results
+from linreg.workflow.drawing import Drawing
 
 
 def show_sweep(
     results: Results,
     name: str,
-    feature: str | None,
+    drawing: Drawing | None,
     build: Callable[[Frames, Frames], Scene],
     *key: Hashable,
     secret: bool = False,
@@ -25,12 +26,12 @@ def show_sweep(
 
     A `secret` scene holds the visitor's own rows, so it stays out of the shared cache.
     """
-    whole = results.frames(feature, results.values)  # first, so that each step shows its progress
+    whole = results.frames(drawing, results.values)  # first, so that each step shows its progress
 
     def scene(*typed: float) -> Scene:
-        return build(whole, results.frames(feature, np.array(typed)) if typed else whole)
+        return build(whole, results.frames(drawing, np.array(typed)) if typed else whole)
 
-    cache = (results.cache.privately() if secret else results.cache)(feature, *key)
+    cache = (results.cache.privately() if secret else results.cache)(drawing, *key)
     return next(iter(live.show(name, cache, scene, scene)), 0.0)
 
 

@@ -1,0 +1,23 @@
+"""Rows that lie among real ones, such as a row that is one third in each of three levels."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from linreg.support.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """Each row of `base`, moved by a weighted mean of the steps from `origins` to `rows`.
+
+    The steps are taken in the terms, so any fit predicts a blend as it would a table.
+    """
+
+    base: pd.DataFrame
+    weights: Floats  # (rows of base, steps)
+    origins: pd.DataFrame
+    rows: pd.DataFrame
+
+    def take(self, some: slice) -> "Blend":
+        return replace(self, base=self.base.iloc[some], weights=self.weights[some])
