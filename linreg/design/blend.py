@@ -19,5 +19,13 @@ class Blend:
     origins: pd.DataFrame
     rows: pd.DataFrame
 
+    def unmixed(self) -> "Blend":
+        """With each category at the level that `origins` has; itself, if it is so already."""
+        labels = self.rows.select_dtypes("category").columns
+        levels = {name: self.origins[name].to_numpy() for name in labels}
+        if all((self.rows[name].to_numpy() == level).all() for name, level in levels.items()):
+            return self
+        return replace(self, rows=self.rows.assign(**levels))
+
     def take(self, some: slice) -> "Blend":
         return replace(self, base=self.base.iloc[some], weights=self.weights[some])

@@ -55,7 +55,12 @@ def trace_curves(
 
     def evaluate(rows: Blend) -> Floats:
         predicted, supported = sweep.evaluate(rows)
-        return predicted[None] if supported is None else np.stack([predicted, ~supported])
+        if supported is None:
+            return predicted[None]
+        # A mix of levels always leans a little on the distant rows of a rare one.
+        if not supported.all() and (unmixed := rows.unmixed()) is not rows:
+            supported = supported | sweep.evaluate(unmixed)[1]  # type: ignore[operator]
+        return np.stack([predicted, ~supported])
 
     y, *weak = course.mean(evaluate)
     clouds = gather_clouds(model, course.layout, sweep, y, most)

@@ -31,7 +31,7 @@ def smooth_weights(x: Floats, at: Floats) -> Floats:
         return np.full((len(at), n), 1 / n)
     x, at = (x - low) / width, (at - low) / width
     scale = (x + (pd.Series(x).rank().to_numpy() - 1) / (n - 1)) / 2
-    bandwidth = 0.3 * n**-0.2
+    bandwidth = 0.4 * n**-0.2
     centres = np.linspace(scale.min() - bandwidth, scale.max() + bandwidth, _NODES)
     windows = np.exp(-0.5 * ((scale - centres[:, None]) / bandwidth) ** 2)
     windows /= windows.sum(axis=1, keepdims=True)

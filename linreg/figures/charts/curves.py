@@ -76,6 +76,8 @@ def scatter(
     chart = Chart(
         title, feature, problem.target, f"{caption} {_explained(problem, layout)}".strip()
     )
+    if layout.fixed is not None:
+        chart.y_title = f"{shorten(problem.target, 22)}, partial residual"
     if layout.ticks:
         chart.x_ticks = [shorten(str(level), 16) for level in layout.ticks.drawn]
         chart.x_range = -0.5, len(chart.x_ticks) - 0.5
@@ -98,7 +100,9 @@ def scatter(
             chart.caption += f" {'Diamonds' if cloud.test else 'Dots'} are {name.lower()}."
         for i, _, color in each_curve(layout):
             own = curve == i
-            add_points(chart, x[own], y[..., own], rows[own], "", color, test=cloud.test, among=500)
+            add_points(
+                chart, x[own], y[..., own], rows[own], "", color, test=cloud.test, among=len(kept)
+            )
     heights = [trace["y"] for trace in chart.traces] if settled is None else [settled]
     chart.y_range = span(*heights, pad=0.08)
     return chart
@@ -149,7 +153,7 @@ def add_curves(
     for i, name, color in each_curve(layout):
         line = stroke(layout, i, np.where(firm, y, np.nan))
         if layout.split:  # an edge sets it off from points of its own colour
-            chart.line(*line, color=INK, width=width + 2)
+            chart.line(*line, color=INK, width=width + 1.5)
         chart.line(*line, name, color, width=width)
     if supported is not None:
         weak, name = layout.possible & ~supported, "Too few rows nearby"
