@@ -17,7 +17,7 @@ from linreg.solvers.linear.system import Lines
 from linreg.support.arguments import check_level
 from linreg.support.arrays import Floats
 from linreg.support.folds import Errors, Folds
-from linreg.support.results import lazy
+from linreg.support.results import LEAST_P, lazy
 from linreg.support.scores import ROUNDING, ratio
 from linreg.support.wording import listed
 
@@ -82,7 +82,7 @@ class LeastSquaresFit(LinearFit):
         return ratio(estimate, self.sigma * spread)
 
     def _p(self, t: Any) -> Any:
-        return 2 * special.stdtr(self.df_resid, -np.abs(t))
+        return _bounded(2 * special.stdtr(self.df_resid, -np.abs(t)), t)
 
     def _quantile(self, level: float) -> float:
         check_level(level)
@@ -188,7 +188,7 @@ class LeastSquaresFit(LinearFit):
             r2: self.r2,
             f"adjusted {r2}": 1 - (1 - self.r2) * ratio(n - intercept, self.df_resid),
             "F": f,
-            "p of F": special.fdtrc(slopes, self.df_resid, f),
+            "p of F": _bounded(special.fdtrc(slopes, self.df_resid, f), f),
             "residual SD": self.sigma,
             "residual df": self.df_resid,
             "log-likelihood": log_likelihood,
@@ -237,6 +237,11 @@ class LeastSquaresSweep(LinearSweep):
 def ols(X: Any, y: Any, *, intercept: bool = True) -> LeastSquaresFit:
     """Minimise RSS. Constant and redundant columns are left out, and named in `.notes`."""
     return _fit(encode(X, y, intercept), intercept)
+
+
+def _bounded(p: Any, statistic: Any) -> Any:
+    """A p-value too small for a float is given as a bound. Only an exact fit has p = 0."""
+    return np.where(np.isfinite(statistic), np.maximum(p, LEAST_P), p)[()]
 
 
 def _fit(rows: Rows, intercept: bool) -> LeastSquaresFit:

@@ -13,6 +13,8 @@ import pandas as pd
 
 T = TypeVar("T")
 _PRINTED_ROWS = 30
+LEAST_P = 1e-300  # stands for any smaller p-value
+_P_VALUES = ["p", "p of F"]
 
 
 def _escape_what_stdout_cannot_encode() -> None:
@@ -38,6 +40,21 @@ def read_only(value: T) -> T:
     if isinstance(value, np.ndarray):
         value.flags.writeable = False
     return value
+
+
+def written(table: pd.DataFrame, write: Callable[[Any, float], str]) -> pd.DataFrame:
+    """Each float as `write(column, value)` has it, and the least p-values as a bound."""
+    # A table of terms may have a term named p, but has its p-values in a column.
+    by_row = list(table.columns) == ["value"]
+
+    def text(row: Any, column: Any, value: Any) -> Any:
+        if not isinstance(value, float):
+            return value
+        bound = (row if by_row else column) in _P_VALUES and 0 <= value <= LEAST_P
+        return f"< {write(column, LEAST_P)}" if bound else write(column, value)
+
+    texts = {name: [text(row, name, v) for row, v in table[name].items()] for name in table}
+    return pd.DataFrame(texts, table.index, table.columns)
 
 
 class lazy(Generic[T]):
@@ -73,12 +90,15 @@ class Result(ABC):
     def _summary(self) -> pd.DataFrame:
         """The table printed under the heading."""
 
+    def _printed(self) -> pd.DataFrame:
+        return written(self._summary(), lambda _, value: f"{value:.6g}".replace("nan", "NaN"))
+
     def __repr__(self) -> str:
-        table = self._summary().to_string(max_rows=_PRINTED_ROWS, float_format="{:.6g}".format)
+        table = self._printed().to_string(max_rows=_PRINTED_ROWS)
         return f"{self._heading()}\n{table}"
 
     def _repr_html_(self) -> str:
-        table = self._summary().to_html(max_rows=_PRINTED_ROWS, float_format="{:.6g}".format)
+        table = self._printed().to_html(max_rows=_PRINTED_ROWS)
         heading = escape(self._heading()).replace("\n", "<br>")
         # The classes keep a notebook from typesetting a column named $a$.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{heading}</p>{table}</div>'

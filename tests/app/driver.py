@@ -29,5 +29,7 @@ def table_with(app, label):
     frames = (element.value for element in app.dataframe)
     frame = next(frame for frame in frames if label in frame.index or label in frame.columns)
     return frame.map(
-        lambda text: float(text.replace("−", "-").replace(",", "").replace("–", "nan"))
+        lambda text: float(
+            text.removeprefix("< ").replace("−", "-").replace(",", "").replace("–", "nan")
+        )
     )

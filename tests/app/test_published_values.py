@@ -69,3 +69,9 @@ def test_lwlr_on_abalone_is_scored_on_every_row_at_the_chosen_k():
     error = linreg.cross_validate("lwlr", frame, y, [1.5]).rmse[0]
     assert table_with(app, "RSS")["cross-validated"]["RMSE"] == pytest.approx(error)
     assert any(f"cross-validated RMSE {error:.4g}" in text.value for text in app.markdown)
+
+
+def test_tables_give_the_least_p_values_as_a_bound():
+    tables = [table.value for table in run("Least_squares", dataset="abalone").dataframe]
+    model = next(table for table in tables if "p of F" in table.index)
+    assert model.loc["p of F", "value"] == "< 1e-300"

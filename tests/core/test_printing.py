@@ -4,8 +4,11 @@ import os
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 
+import linreg
 from tests.app.driver import ROOT
 
 SCRIPT = """
@@ -37,3 +40,10 @@ def test_cp1252_output_escapes_only_the_letters_that_it_lacks(printed):
     assert all(letter in text for letter in "λΔ²")
     # Windows gives redirected output this error handler.
     assert printed("cp1252:surrogateescape") == text.encode("cp1252", "backslashreplace")
+
+
+def test_a_p_value_too_small_for_a_float_is_a_bound():
+    x = np.linspace(0, 1, 2000)
+    fit = linreg.ols(pd.DataFrame({"p": x}), x + 0.01 * np.sin(1000 * x))
+    assert fit.pvalues["p"] == fit.model_table()["p of F"] == 1e-300
+    assert repr(fit).count("< 1e-300") == fit._repr_html_().count("&lt; 1e-300") == 1

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from linreg.figures.engine.text import number
+from linreg.support.results import written
 from linreg.tables import to_csv
 from linreg.ui.hosting.run import current
 
@@ -16,13 +17,14 @@ _LONGEST_PART = 40
 
 def number_table(table: pd.DataFrame, digits: int, fewer: Mapping[str, int] | None = None) -> None:
     """Numbers to significant digits, which Streamlit's formats cannot give; `fewer` by column."""
-    texts = {
+
+    def write(name: str, value: float) -> str:
         # A hyphen, since a spreadsheet takes a copied number with a true minus sign for text.
-        name: [number(v, (fewer or {}).get(name, digits)).replace("−", "-") for v in column]
-        for name, column in table.items()
-    }
+        return number(value, (fewer or {}).get(name, digits)).replace("−", "-")
+
+    texts = written(table.astype(float), write)
     st.dataframe(
-        pd.DataFrame(texts, table.index),
+        texts,
         column_config={name: st.column_config.TextColumn(alignment="right") for name in table},
         height="content" if len(table) <= _MOST_ROWS_UNSCROLLED else "auto",
     )
