@@ -65,6 +65,7 @@ def swing(correlations: Floats, lams: Floats, *, drop: bool = False) -> Swing:
         smoother = spectrum.smoother(matrix, np.vstack([np.eye(2, used), matrix]), lams)
         to_coefs, to_fitted = smoother[:, :2] - 1 / ROWS, smoother[:, 2:]
         eigenvalue = np.round(np.linalg.eigvalsh(matrix.T @ matrix)[0], 10) + lams
+        to_coefs[:, used:] = 0  # and not rounding error
         to_coefs[eigenvalue == 0] = np.nan
         squares = np.sum((to_fitted @ signal - signal) ** 2, axis=1)
         squares += NOISE**2 * np.sum(to_fitted**2, axis=(1, 2))

@@ -107,12 +107,13 @@ class Decomposition(Result):
     def diagnose(self, sweep: "Decomposition") -> list[str]:
         """For each value "balanced", "underfitting" or "overfitting", beside a sweep's best.
 
-        The part that has grown more, bias² or variance, names the fault.
+        A fit that is suppler than the best overfits, whichever part of its error has grown: a
+        polynomial through every point can miss the truth between them, and that is bias.
         """
-        best = sweep.test_error.argmin()
-        biased = self.bias2 - sweep.bias2[best] > self.variance - sweep.variance[best]
-        close = self.test_error <= (1 + CLOSE) * sweep.test_error[best]
-        return np.select([close, biased], ["balanced", "underfitting"], "overfitting").tolist()
+        # A higher degree is suppler, and a higher k or λ stiffer.
+        stiffer = (self.values > sweep.best) == (METHODS[self.method].parameter is not None)
+        close = self.test_error <= (1 + CLOSE) * sweep.test_error.min()
+        return np.select([close, stiffer], ["balanced", "underfitting"], "overfitting").tolist()
 
     def _heading(self) -> str:
         route = f"from {self.repeats:,} training sets" if self.repeats else "exact"

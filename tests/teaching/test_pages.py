@@ -79,3 +79,19 @@ def test_a_table_of_labels_has_its_fan_along_a_category():
 def test_a_bad_setting_gets_a_notice_and_the_default(address):
     app = run("Bias_and_variance", **address)
     assert len(app.warning) == 1 and on_screen(app).startswith("Balanced")
+
+
+@pytest.mark.parametrize(("method", "slider"), [("ols", "lab_degree"), ("lwlr", "k")])
+def test_noise_moves_neither_an_untouched_slider_nor_the_bias(method, slider):
+    app = run("Bias_and_variance", method=method)
+    before = app.query_params[slider], on_screen(app).splitlines()[1]
+    app.number_input(key="widget_noise").set_value(1.0).run()
+    assert (app.query_params[slider], on_screen(app).splitlines()[1]) == before
+    app.number_input(key="widget_n").set_value(200).run()
+    assert app.query_params[slider] == before[0]
+
+
+def test_fewer_rows_lower_a_degree_that_they_cannot_fix():
+    app = run("Bias_and_variance", lab_degree="15")
+    app.number_input(key="widget_n").set_value(10).run()
+    assert not app.warning and on_screen(app).startswith("Overfitting")

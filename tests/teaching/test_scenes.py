@@ -34,6 +34,7 @@ SAYINGS = [
     (flattery.scene, (0.1,), "Underfitting"),
     (lambda: collinearity.scene("none"), (1,), "singular"),
     (lambda: collinearity.scene("none"), (0.99,), "7.1 times as far"),
+    (lambda: collinearity.scene("none"), (0.3,), "1.05 times as far"),
     (lambda: collinearity.scene("drop"), (0,), "times as far off"),
     (lambda: collinearity.scene("drop"), (1,), "no further"),
     (lambda: collinearity.scene("ridge"), (1, 3), "no further"),
@@ -75,3 +76,7 @@ def test_the_labs_readouts_add_up_and_a_typed_value_is_judged_against_the_sweep(
     bias2, variance, noise, total, _ = (float(np.ravel(text.texts)[0]) for text in scene.readouts)
     assert bias2 + variance + noise == pytest.approx(total, abs=2e-4)
     assert scene.verdict[0].startswith("Overfitting")
+
+
+def test_a_dropped_feature_has_no_coefficient():
+    assert all(text.endswith(", 0.00") for text in collinearity.scene("drop").readouts[0].texts)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LassoLars, Ridge
@@ -83,6 +83,23 @@ def test_the_default_range_runs_from_one_fault_to_the_other(method):
     faults = found.diagnose(found)[:: -1 if method == "ols" else 1]
     assert (faults[0], faults[-1]) == ("overfitting", "underfitting")
     assert bias_variance(method, found.best).diagnose(found) == ["balanced"]
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(
+    st.sampled_from(list(VALUES)),
+    st.sampled_from(list(TRUTHS)),
+    st.sampled_from([0.01, 0.05, 0.25, 2]),
+    st.integers(10, 40),
+)
+@example("ridge", "step", 0.25, 10)
+@example("ols", "step", 0.05, 30)
+def test_overfitting_is_closer_to_the_training_rows_than_the_best_fit(method, truth, noise, n):
+    repeats = 20 if method == "lasso" else None
+    found = bias_variance(method, None, Experiment(truth, noise, n), repeats=repeats)
+    faults, best = np.array(found.diagnose(found)), found.test_error.argmin()
+    closer = found.training_error < found.training_error[best]
+    assert closer[faults == "overfitting"].all() and not closer[faults == "underfitting"].any()
 
 
 def test_the_seed_changes_the_samples_but_no_exact_figure():

@@ -56,7 +56,8 @@ def scene(cure: str, *typed: float) -> Scene:
         swing, error = spread / usual.spread.item(), gap / usual.fit_error.item()
         if np.allclose([swing, error], 1):
             return "The features are unrelated, so the fits gather closely round the truth."
-        size = f"{number(swing, 2)} times as far as" if round(swing, 1) > 1 else "no further than"
+        times = number(swing, 3 if swing < 1.1 else 2)
+        size = f"{times} times as far as" if round(swing, 2) > 1 else "no further than"
         fit = "are no worse" if round(error, 2) <= 1 else f"are {number(error, 3)} times as far off"
         return f"w₁ swings {size} it does for unrelated features, and the fitted values {fit}."
 

@@ -63,7 +63,7 @@ def scene(experiment: SparseExperiment) -> Scene:
         [
             Text("LASSO test error", numbers(lasso.test_error, 3), LASSO),
             Text("Ridge test error", numbers(ridge.test_error, 3), RIDGE),
-            Text("Features LASSO keeps, on average", [f"{n:.0f}" for n in lasso.kept], LASSO),
+            Text("Features LASSO keeps, on average", [f"{n:.1f}" for n in lasso.kept], LASSO),
         ],
         [verdict(*row) for row in rows],
         [Text("LASSO", _details(lasso)), Text("Ridge", _details(ridge))],
@@ -73,6 +73,6 @@ def scene(experiment: SparseExperiment) -> Scene:
 def _details(entry: Entry) -> list[str]:
     rows = zip(entry.lam, entry.bias2, entry.variance, strict=True)
     return [
-        f"λ = {number(lam, 2)}, bias² {bias2:.3f}, variance {variance:.3f}"
+        f"λ = {number(lam, 2)}, bias² {number(bias2, 2)}, variance {number(variance, 2)}"
         for lam, bias2, variance in rows
     ]

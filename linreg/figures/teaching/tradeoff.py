@@ -14,14 +14,17 @@ from linreg.figures.teaching.drawing import HEIGHT, add_marker, add_named_curves
 from linreg.methods.registry import METHODS
 from linreg.teaching.simulation import CLOSE, GRID, SHOWN_FITS, Decomposition, Experiment
 
+DEGREE_SETTING = "lab_degree"
 _CAUSES = {
-    "underfitting": "bias has grown. The mean fit misses the truth",
-    "overfitting": "variance has grown. The fits follow the noise",
+    ("underfitting", "bias"): "The mean fit misses the truth",
+    ("underfitting", "variance"): "The fits are stiffer, yet differ more",
+    ("overfitting", "variance"): "The fits follow the noise",
+    ("overfitting", "bias"): "The fits keep to the points, and miss the truth between them",
 }
 
 
 def setting(method: str) -> str:
-    return f"lab_{method}" if METHODS[method].parameter else "lab_degree"
+    return f"lab_{method}" if METHODS[method].parameter else DEGREE_SETTING
 
 
 def scene(experiment: Experiment, whole: Decomposition, at: Decomposition) -> Scene:
@@ -101,9 +104,12 @@ def _verdicts(whole: Decomposition, at: Decomposition) -> list[str]:
     best, verdicts = whole.test_error.argmin(), []
     for i, fault in enumerate(at.diagnose(whole)):
         size = excess(at.test_error[i] / whole.test_error[best])
+        biased = at.bias2[i] - whole.bias2[best] > at.variance[i] - whole.variance[best]
+        part = "bias" if biased else "variance"
         verdicts.append(
-            f"{fault.capitalize()}: test error is {size} its least, because {_CAUSES[fault]}."
-            if fault in _CAUSES
+            f"{fault.capitalize()}: test error is {size} its least, because {part} has grown. "
+            f"{_CAUSES[fault, part]}."
+            if fault != "balanced"
             else f"Balanced: test error is within {CLOSE:.0%} of its least."
         )
     return verdicts

@@ -60,6 +60,8 @@ def control(
         case Flag():
             st.toggle(setting.label, **style)
         case Number():
+            # Streamlit would show 0.072 as 0.07.
+            style["format"] = "%d" if isinstance(value, int) else "%.15g"
             st.number_input(setting.label, setting.low, setting.high, step=setting.step, **style)
         case _:
             st.text_input(setting.label, **style)

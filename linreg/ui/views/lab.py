@@ -1,5 +1,6 @@
 """The scenes of the Bias and variance page: their controls, and the words under them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -70,7 +71,8 @@ def known_curve(bar: DeltaGenerator) -> None:
     with st.sidebar:
         truth = control(_TRUTH, then=lambda: settings.forget("noise"), linked=True)
         noise = _noise("noise", _EX0_NOISE if truth == "ex0" else Experiment.noise)
-        n, penalized = _rows("n", Experiment.n), method.linear and method.parameter
+        n = _rows("n", Experiment.n, then=_fit_degree_to_rows)
+        penalized = method.linear and method.parameter
         degree = control(_DEGREE, linked=True) if penalized else Experiment.degree
         experiment = Experiment(truth, noise, n, degree, seed)
     results = cache.shared("curve", method.name, experiment)
@@ -82,7 +84,8 @@ def known_curve(bar: DeltaGenerator) -> None:
         whole = decompose(stops(experiment.default_values(method.name), 2))
         return tradeoff.scene(experiment, whole, decompose(np.array(typed)) if typed else whole)
 
-    live.show("curve", results, build, build)
+    # The slider opens at the best value and then stays, so that one thing changes at a time.
+    settings.put(tradeoff.setting(method.name), live.show("curve", results, build, build)[0])
     _explain(
         r"\begin{aligned} \mathbb{E}\,(y - \hat f)^2 &= (\mathbb{E}\hat f - f)^2 && \text{bias}^2"
         r"\\ &+ \mathbb{E}\,(\hat f - \mathbb{E}\hat f)^2 && \text{variance}"
@@ -157,9 +160,17 @@ def _noise(name: str, default: float) -> float:
     return control(Number(name, label, default, 0.01, 5.0, default / 5), linked=True)
 
 
-def _rows(name: str, default: int) -> int:
+def _rows(name: str, default: int, then: Callable[[], None] | None = None) -> int:
     limits = simulation.FEWEST_ROWS, simulation.MOST_ROWS
-    return control(Number(name, "Rows in a training set, n", default, *limits, 10), linked=True)
+    setting = Number(name, "Rows in a training set, n", default, *limits, 10)
+    return control(setting, then=then, linked=True)
+
+
+def _fit_degree_to_rows() -> None:
+    """n rows fix no polynomial above degree n − 1."""
+    highest = int(settings.text("n")) - 1
+    if settings.get(Number(tradeoff.DEGREE_SETTING, "", 1.0, 1.0, MAX_DEGREE)) > highest:
+        settings.put(tradeoff.DEGREE_SETTING, highest)
 
 
 def _seed() -> int:
