@@ -4,7 +4,7 @@ from linreg.tables.export import to_csv
 from linreg.tables.notes import Answer, Question
 from linreg.tables.reader import read_table
 from linreg.tables.reading import Reading
-from linreg.tables.roles import Role, suggest_roles
+from linreg.tables.roles import Role, roles_for_target, suggest_roles
 from linreg.tables.summary import summarize
 from linreg.tables.table import Options, Table
 from linreg.tables.values.numerals import parse_number
@@ -18,6 +18,7 @@ __all__ = [
     "Table",
     "parse_number",
     "read_table",
+    "roles_for_target",
     "suggest_roles",
     "summarize",
     "to_csv",

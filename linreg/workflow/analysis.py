@@ -24,6 +24,8 @@ class Variables:
     categories: tuple[str, ...] = ()  # number columns of an example, taken as labels
     powers: tuple[str, int] | None = None  # a feature and a degree
     standardize_target: bool = False
+    blank_levels: tuple[str, ...] = ()  # categories in which a blank is a level of its own
+    drop_blanks: tuple[str, ...] = ()  # those in which it would be by default, but is missing
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ class Analysis:
         }
         optional = {
             "categories": list(variables.categories),
+            "blank_levels": list(variables.blank_levels),
             "powers": variables.powers,
             "standardize_target": variables.standardize_target,
             "without": sorted({row for rows in split.without for row in rows}),

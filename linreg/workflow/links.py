@@ -26,6 +26,12 @@ FILE = Typed("file", "File", "")  # the start of an upload's digest
 TARGET = OneOf("target", "Target", "", {})
 FEATURES = Several("features", "Features", ())
 EXCEPT = Several("except", "Features: all columns but", ())
+DROP_BLANKS = Several(
+    "drop_blanks",
+    "Treat blanks as missing in",
+    (),
+    help="Rows with a blank in a category that you choose here are left out.",
+)
 POWER_OF = OneOf("power_of", "Powers of", "", {})
 DEGREE = Number(
     "degree",
@@ -147,6 +153,7 @@ def to_link(analysis: Analysis) -> Link:
         (FILE, fingerprint(source.digest or "") * (source.dataset == "upload")),
         *((READING[name], value) for name, value in source.reading.keywords().items()),
         (CATEGORIES, variables.categories),
+        (DROP_BLANKS, variables.drop_blanks),
         (POWER_OF, feature),
         (DEGREE, degree),
         (STANDARDIZE_TARGET, variables.standardize_target),

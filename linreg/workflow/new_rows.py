@@ -72,12 +72,15 @@ def match_rows(problem: Problem, new: Any) -> NewRows:
             given[columns[feature]],
         )
         missing = written.isna().to_numpy()
-        faults.add(missing, f"{feature} is missing")
         if is_labelled(seen):
-            X[feature] = _labels(cells, seen)
-            unseen = X[feature].isna() & ~missing
+            X[feature] = labels = _labels(cells, seen)
+            if (blank := problem.blank_levels.get(feature)) and blank in labels.categories:
+                labels[missing] = blank
+            faults.add(labels.isna() & missing, f"{feature} is missing")
+            unseen = labels.isna() & ~missing
             faults.add(unseen, f"no training row has {feature} {{cell}}", written)
             continue
+        faults.add(missing, f"{feature} is missing")
         values, low, high = _numbers(cells), float(seen.min()), float(seen.max())
         faults.add(
             np.isnan(values) & ~missing, f"{feature} {{cell}} is not a plain number", written

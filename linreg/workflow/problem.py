@@ -30,6 +30,7 @@ class Problem:
     unseen_rows: Ints  # test rows left out for a category that no training row has
     original_target: str  # its name in the table
     target_scaling: tuple[float, float]  # the mean and SD taken out of y
+    blank_levels: dict[str, str]  # category -> the label that its blanks have
     time_ordered: bool = False  # the test rows are the last ones, so folds must look forward
 
     @property
@@ -99,6 +100,7 @@ def prepare(
     features: Sequence[str],
     *,
     categories: Iterable[str] = (),
+    blank_levels: Iterable[str] = (),
     test: float | Iterable[int] = 0.0,
     train: Iterable[int] | None = None,
     shuffle: bool = True,
@@ -112,7 +114,8 @@ def prepare(
     `test` is a share of the rows (drawn by `seed`, or the last ones if not `shuffle`), their
     numbers or a mask. `train` defaults to the rest. The split comes first, so that leaving rows
     out (`without`) or changing the features moves no row to the other side. `categories` names
-    number columns to treat as labels. `powers` is (feature, degree): `X_train` keeps its raw
+    number columns to treat as labels. In the categories that `blank_levels` names, a blank is a
+    level of its own and not a missing value. `powers` is (feature, degree): `X_train` keeps its raw
     columns, and a linear method that is fitted to it adds the polynomial terms.
     """
     features = [features] if isinstance(features, str) else list(features)
@@ -130,6 +133,12 @@ def prepare(
         raise LinregError(f"The target {target!r} must be a column of numbers.")
     for name in labels.intersection(features):
         used[name] = used[name].astype("category")
+    blanks = {}
+    for name in [blank_levels] if isinstance(blank_levels, str) else dict.fromkeys(blank_levels):
+        if name not in labels or name not in used:
+            raise LinregError(f"blank_levels names {name!r}, which is not a category in use.")
+        blanks[name] = _blank_label(used[name])
+        used[name] = used[name].cat.add_categories(blanks[name]).fillna(blanks[name])
 
     in_test = _test_rows(len(frame), test, shuffle, seed)
     in_train = ~in_test if train is None else _marked(len(frame), train)
@@ -162,8 +171,17 @@ def prepare(
         unseen_rows=testing.index[unseen].to_numpy(),
         original_target=target,
         target_scaling=(mean, sd),
+        blank_levels=blanks,
         time_ordered=not (shuffle or isinstance(test, Iterable)) and bool(test),
     )
+
+
+def _blank_label(column: pd.Series) -> str:
+    """A label that the category does not have, in any case of letters."""
+    label, taken = "(blank)", {str(level).casefold() for level in column.cat.categories}
+    while label in taken:
+        label = f"({label})"
+    return label
 
 
 def _check_columns(frame: pd.DataFrame, target: str, features: Sequence[str]) -> None:

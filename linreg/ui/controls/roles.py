@@ -32,6 +32,9 @@ def assign_role(loaded: Loaded, name: str, role: str) -> str | None:
     roles, kind = current_roles(loaded), kind_of(loaded.frame[name])
     if role in ("target", "number") and kind != "number" and loaded.table is None:
         return f"“{name}” holds labels, not numbers."
+    old_target, features = columns.chosen(loaded)
+    # A column that has yet to be read as numbers cannot be judged as a target.
+    follows = role == "target" and name in columns.numbers(loaded)
     if role == "target":
         roles = {other: "number" if was == "target" else was for other, was in roles.items()}
     elif roles[name] == "target":
@@ -47,7 +50,11 @@ def assign_role(loaded: Loaded, name: str, role: str) -> str | None:
         _set_member(links.NUMBERS, name, wanted == "number" and loaded.table is not None)
     if target := next((other for other in roles if roles[other] == "target"), ""):
         settings.put(links.TARGET, target)
-    columns.put_features(loaded, target, [n for n in roles if roles[n] in ("number", "category")])
+    if follows:
+        columns.follow_target(loaded, old_target, features, name)
+    else:
+        used = [other for other in roles if roles[other] in ("number", "category")]
+        columns.put_features(loaded, target, used)
     settings.forget_fit()
     return None
 
@@ -57,7 +64,8 @@ def role_table(loaded: Loaded, names: list[str]) -> None:
     summary = loaded.cache("summary", *names).get(
         lambda: summarize(loaded.frame[names]), "Summarising"
     )
-    roles, suggested = current_roles(loaded), columns.suggested_roles(loaded)
+    roles = current_roles(loaded)
+    suggested = columns.suggested_roles(loaded, columns.chosen(loaded)[0])
     reasons = [suggested[name].reason for name in names]
     table = pd.DataFrame(
         {

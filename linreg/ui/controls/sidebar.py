@@ -55,20 +55,16 @@ def _variables(data: Loaded) -> Variables:
         raise LinregError("No column holds numbers, so there is nothing to predict.")
 
     def new_target() -> None:
-        """A choice of features stays. If the new target was one, the old takes its place."""
-        new = settings.text(links.TARGET)
-        settings.forget(links.FEATURES, links.EXCEPT)
-        if features and listed != listing_features.default:
-            columns.put_features(data, new, [target if name == new else name for name in features])
+        columns.follow_target(data, target, features, settings.text(links.TARGET))
         settings.forget_fit()
 
     target = control(columns.target_setting(data), then=new_target)
     listing_features = columns.feature_setting(data, target)
     listed = control(listing_features, then=settings.forget_fit)
-    features, roles, unused = columns.chosen(data)[1], columns.suggested_roles(data), ""
+    features, roles, unused = columns.chosen(data)[1], columns.suggested_roles(data, target), ""
     others = columns.all_but(data.frame.columns, [target, *features])
     if ignored := [f"{n} ({roles[n].reason})" for n in others if roles[n].kind == "ignored"]:
-        unused = f"Not used: {listing(ignored, str, most=3, between='; ', last='; ')}."
+        unused = f"Not used: {listing(ignored, str, most=5, between='; ', last='; ')}."
         st.caption(plain(unused))
     if not features:
         remedy = "Choose a feature in the sidebar"
@@ -77,7 +73,21 @@ def _variables(data: Loaded) -> Variables:
     # A file's categories are a matter of how it is read.
     labelled = [n for n in columns.categories(data) if n in features and data.table is None]
     omitted = tuple(listed) if columns.is_wide(data) else None
-    return Variables(target, tuple(features), omitted, tuple(labelled))
+    variables = Variables(target, tuple(features), omitted, tuple(labelled))
+    return _with_blanks(variables, [name for name in features if roles[name].blank_level])
+
+
+def _with_blanks(variables: Variables, suggested: list[str]) -> Variables:
+    """Say in which categories a blank is a level, and let the visitor undo that."""
+    if not suggested:
+        return variables
+    # A category that is not in use keeps its setting.
+    choices = list(dict.fromkeys([*suggested, *settings.get(links.DROP_BLANKS)]))
+    setting = replace(links.DROP_BLANKS, choices=choices)
+    if levels := columns.all_but(suggested, settings.get(setting)):
+        st.caption(plain(f"A blank is a level of its own in {listing(levels, str, most=3)}."))
+    dropped = control(setting, then=settings.forget_fit, placeholder="No category")
+    return replace(variables, blank_levels=tuple(levels), drop_blanks=tuple(dropped))
 
 
 def _test_rows(n: int) -> dict[str, Any]:

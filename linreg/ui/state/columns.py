@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from linreg.support.settings import OneOf, Several
-from linreg.tables import Role, suggest_roles
+from linreg.tables.roles import Role, column_roles, roles_for_target
 from linreg.ui.state import settings
 from linreg.ui.state.files import Loaded
 from linreg.workflow import links
@@ -13,8 +13,15 @@ from linreg.workflow import links
 _MOST_FEATURES_LISTED = 60
 
 
-def suggested_roles(data: Loaded) -> dict[str, Role]:
-    return data.cache("roles").get(lambda: suggest_roles(data.frame), "Looking at the columns")
+def suggested_roles(data: Loaded, target: str = "") -> dict[str, Role]:
+    """For this target; with none, of each column by itself."""
+    doing = "Looking at the columns"
+    roles = data.cache("roles").get(lambda: column_roles(data.frame), doing)
+    if not target:
+        return roles
+    return data.cache("roles", target).get(
+        lambda: roles_for_target(data.frame, target, roles), doing
+    )
 
 
 def categories(data: Loaded) -> Sequence[str]:
@@ -34,8 +41,7 @@ def target_setting(data: Loaded) -> OneOf:
 
 def feature_setting(data: Loaded, target: str) -> Several:
     """It lists the features or, in a wide table, the other columns."""
-    roles, others = suggested_roles(data), _candidates(data, target)
-    usable = [name for name in others if roles[name].kind != "ignored"]
+    others, usable = _candidates(data, target), _default_features(data, target)
     if is_wide(data):
         return replace(links.EXCEPT, choices=others, default=all_but(others, usable))
     return replace(links.FEATURES, choices=others, default=usable)
@@ -55,6 +61,21 @@ def put_features(data: Loaded, target: str, features: list[str]) -> None:
         settings.put(links.FEATURES, features)
 
 
+def follow_target(data: Loaded, old: str, features: list[str], new: str) -> None:
+    """Default features give way to the new target's.
+
+    The visitor's own choice stays, less what only the new target rules out. If the new target was
+    a feature, the old takes its place.
+    """
+    settings.forget(links.FEATURES, links.EXCEPT)
+    if features and features != _default_features(data, old):
+        before, after = suggested_roles(data, old), suggested_roles(data, new)
+        kept = [old if name == new else name for name in features]
+        ruled_out = [n for n in kept if after[n].kind == "ignored" != before[n].kind]
+        if kept := all_but(kept, ruled_out):
+            put_features(data, new, kept)
+
+
 def is_wide(data: Loaded) -> bool:
     return data.frame.shape[1] > _MOST_FEATURES_LISTED
 
@@ -62,6 +83,11 @@ def is_wide(data: Loaded) -> bool:
 def all_but(names: Iterable[str], unwanted: Iterable[str]) -> list[str]:
     dropped = set(unwanted)
     return [name for name in names if name not in dropped]
+
+
+def _default_features(data: Loaded, target: str) -> list[str]:
+    roles = suggested_roles(data, target)
+    return [name for name in _candidates(data, target) if roles[name].kind != "ignored"]
 
 
 def _candidates(data: Loaded, target: str) -> list[str]:

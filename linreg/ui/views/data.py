@@ -92,7 +92,8 @@ def preview(loaded: Loaded, first_row: int, names: list[str]) -> None:
 
 def incomplete_rows(workspace: Workspace) -> None:
     frame, problem = workspace.data.frame, workspace.problem
-    rows, used = problem.incomplete_rows, [*problem.features, problem.original_target]
+    rows, in_use = problem.incomplete_rows, [*problem.features, problem.original_target]
+    used = [name for name in in_use if name not in problem.blank_levels]
     if not len(rows):
         st.caption("No row is left out: the columns in use have no missing values.")
         return
