@@ -28,6 +28,12 @@ class Cloud:
     curve: Ints
     y: Floats  # the target; or, with the other features fixed, (values, rows) of partial residuals
 
+    def only(self, curve: int) -> "Cloud":
+        own = self.curve == curve
+        total = self.total if self.total > len(own) else int(own.sum())
+        rows, first = self.rows[own], np.zeros(own.sum(), np.intp)
+        return Cloud(self.test, total, rows, self.x[own], first, self.y[..., own])
+
 
 @dataclass(frozen=True, eq=False)
 class Curves:
@@ -35,6 +41,17 @@ class Curves:
     y: Floats  # (values, points)
     supported: Bools | None
     clouds: list[Cloud]
+
+    def only(self, curve: int) -> "Curves":
+        """One of the curves with its own rows, as if there were no other."""
+        layout, own = self.layout, self.layout.curve == curve
+        x, possible = layout.x[own], layout.possible[own]
+        layout = replace(
+            layout, split=None, curve=np.zeros(own.sum(), np.intp), x=x, possible=possible
+        )
+        supported = None if self.supported is None else self.supported[:, own]
+        clouds = [cloud.only(curve) for cloud in self.clouds if curve in cloud.curve]
+        return Curves(layout, self.y[:, own], supported, clouds)
 
     def in_original_units(self, model: Model) -> "Curves":
         unscaled = model.problem.unscaled

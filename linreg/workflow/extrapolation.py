@@ -41,8 +41,8 @@ class _Ellipsoid:
         return cls(mean, sd * width, axes, np.maximum(variances, floor))
 
     @classmethod
-    def shrunk(cls, matrix: Floats) -> "_Ellipsoid":
-        """With the correlations shrunk towards 0, by the oracle-approximating rule (OAS)."""
+    def shrunk(cls, matrix: Floats, share: float | None = None) -> "_Ellipsoid":
+        """With the correlations shrunk by a share, or else by the oracle-approximating rule."""
         n, terms = matrix.shape
         mean, sd = matrix.mean(axis=0), _or_one(matrix.std(axis=0) * (np.ptp(matrix, axis=0) > 0))
         scaled = (matrix - mean) / sd
@@ -50,9 +50,10 @@ class _Ellipsoid:
         kept = variances > _LEAST_VARIANCE * variances.max(initial=1)
         variances = variances[kept]
         axes = scaled.T @ (scores[:, kept] / np.sqrt(n * variances))
-        squares = variances @ variances
-        excess = (n + 1) * (squares - variances.sum() ** 2 / max(terms, 1))
-        share = min((squares + variances.sum() ** 2) / excess, 1.0) if excess > 0 else 1.0
+        if share is None:
+            squares, total = variances @ variances, variances.sum()
+            excess = (n + 1) * (squares - total**2 / max(terms, 1))
+            share = min((squares + total**2) / excess, 1.0) if excess > 0 else 1.0
         return cls(mean, sd, axes, (1 - share) * variances + share, share)
 
     def distances(self, matrix: Floats) -> Floats:
@@ -84,8 +85,8 @@ class Reach:
         # half of the rows is also measured from the other half.
         ellipsoid, even, odd = _Ellipsoid.shrunk(matrix), matrix[::2], matrix[1::2]
         distances = [ellipsoid.distances(matrix)]
-        if len(odd) > 1:
-            distances += [_Ellipsoid.shrunk(a).distances(b) for a, b in ((even, odd), (odd, even))]
+        for one, other in ((even, odd), (odd, even)) if len(odd) > 1 else ():
+            distances.append(_Ellipsoid.shrunk(one, ellipsoid.elsewhere).distances(other))
         return cls(design, ellipsoid, np.concatenate(distances).max())
 
     def excludes(self, X: Any) -> Bools:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from linreg.figures.charts.curves import add_impossible, each_curve, scatter, stroke
+from linreg.figures.charts.curves import add_impossible, levels_left_out, scatter, stroke
 from linreg.figures.engine.chart import Chart, joined, span
 from linreg.figures.engine.palette import AMBER, DASHES, INK, MIST, ORANGE, RED, SLATE, nth_color
 from linreg.figures.engine.text import shorten
@@ -68,33 +68,41 @@ def fold_chart(comparison: Comparison) -> Chart:
     return chart
 
 
-def fits_chart(comparison: Comparison, curves: Mapping[str, Curves]) -> Chart:
-    """`curves` has those of each method, under its label."""
+def fits_charts(comparison: Comparison, curves: Mapping[str, Curves]) -> list[Chart]:
+    """`curves` has each method's, by label. Colour is the method's, so a level gets a chart."""
+    if not (split := next(iter(curves.values())).layout.split):
+        return [_fits_chart(comparison, curves, "The fits")]
+    charts = []
+    for i, level in enumerate(split.drawn):
+        own = {label: each.only(i) for label, each in curves.items()}
+        if all(len(each.layout.x) for each in own.values()):
+            title = f"The fits where {shorten(split.feature, 20)} is {shorten(str(level), 20)}"
+            charts.append(_fits_chart(comparison, own, title))
+    across = span(*(chart.x_range or () for chart in charts), pad=1e-9)
+    up = span(*(chart.y_range or () for chart in charts), pad=1e-9)
+    for chart in charts:
+        chart.x_range, chart.y_range = across, up
+        chart.caption = f"{chart.caption} {levels_left_out(split)}".strip()
+    return charts
+
+
+def _fits_chart(comparison: Comparison, curves: Mapping[str, Curves], title: str) -> Chart:
     caption = "Where the methods agree, their curves lie on each other."
     shown = comparison.best.label if comparison.best.label in curves else next(iter(curves))
-    layout = curves[shown].layout
-    chart = scatter(comparison.problem, curves[shown], "The fits", caption, by_level=False)
+    chart = scatter(comparison.problem, curves[shown], title, caption)
     chart.height = _TALL
-    if layout.fixed is not None:
+    if curves[shown].layout.fixed is not None:
         chart.caption += f" The residuals are those of {shown}."
     # The legend is kept for the methods.
-    marks = zip(("Blue dots are", "and purple diamonds"), chart.traces, strict=False)
-    chart.caption += ",".join(f" {mark} {trace['name'].lower()}" for mark, trace in marks) + "."
-    for trace in chart.traces:
-        trace["showlegend"] = False
+    for cloud, trace in zip(curves[shown].clouds, chart.traces, strict=True):
+        marks, trace["showlegend"] = "Purple diamonds" if cloud.test else "Blue dots", False
+        chart.caption += f" {marks} are {trace['name'].lower()}."
     for place, entry in enumerate(comparison.entries[:-1]):
         own, dash = curves[entry.label], DASHES[max(place - 1, 0) % len(DASHES)]
-        for i, *_ in each_curve(own.layout):
-            line = stroke(own.layout, i, np.where(own.layout.possible, own.y[0], np.nan))
-            chart.line(*line, entry.label, method_color(entry), dash=dash, legend=not i)
+        line = stroke(own.layout, 0, np.where(own.layout.possible, own.y[0], np.nan))
+        chart.line(*line, entry.label, method_color(entry), dash=dash)
     for own in curves.values():
         add_impossible(chart, own.layout, own.y[0])
-    for i, level, _ in each_curve(layout) if layout.split else ():
-        x, y = stroke(layout, i, np.where(layout.possible, curves[shown].y[0], np.nan))
-        for end in np.flatnonzero(np.isfinite(y))[-1:]:
-            chart.label(x[end], y[end], f"\u2002{level}")
-    if layout.split and chart.x_range:
-        chart.x_range = chart.x_range[0], chart.x_range[1] + 0.12 * float(np.ptp(chart.x_range))
     return chart
 
 

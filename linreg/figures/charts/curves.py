@@ -22,7 +22,7 @@ from linreg.figures.engine.palette import (
 from linreg.figures.engine.text import number, shorten
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.sampling import sample_rows
-from linreg.workflow.course import Layout
+from linreg.workflow.course import Layout, Levels
 from linreg.workflow.curves import MOST_POINTS, Curves
 from linreg.workflow.problem import Problem
 
@@ -62,12 +62,11 @@ def scatter(
     most: int = MOST_POINTS,
     frame: int | slice = 0,
     settled: Floats | None = None,
-    by_level: bool = True,
 ) -> Chart:
     """The clouds, ready for a curve.
 
     Partial residuals are those of one `frame`, or of a slice that follows the slider; the axis then
-    holds the `settled` heights. With `by_level`, points take the colour of their curve.
+    holds the `settled` heights.
     """
     layout = curves.layout
     feature = layout.drawing.along
@@ -91,7 +90,7 @@ def scatter(
             jitter = np.random.default_rng(0).uniform(-0.4, 0.4, len(x))
             x = across(layout, x, curve) + jitter * _width(layout)
         name = rows_name("Test rows" if cloud.test else "Training rows", len(kept), cloud.total)
-        if not (layout.split and by_level):
+        if not layout.split:
             add_points(
                 chart, x, y, rows, name, HELD_OUT if cloud.test else TRAINING, test=cloud.test
             )
@@ -153,8 +152,8 @@ def add_curves(
     for i, name, color in each_curve(layout):
         line = stroke(layout, i, np.where(firm, y, np.nan))
         if layout.split:  # an edge sets it off from points of its own colour
-            chart.line(*line, color=INK, width=width + 1.5)
-        chart.line(*line, name, color, width=width)
+            chart.line(*line, color=INK, width=width + 2.5)
+        chart.line(*line, name, color, width=width + bool(layout.split))
     if supported is not None:
         weak, name = layout.possible & ~supported, "Too few rows nearby"
         line = _stretches(layout, y, weak)
@@ -209,7 +208,7 @@ def _explained(problem: Problem, layout: Layout) -> str:
     drawing, words = layout.drawing, []
     others = [name for name in problem.features if name not in (drawing.along, drawing.by)]
     if layout.split:
-        words.append(f"There is one for each level of {shorten(layout.split.feature, 20)}.")
+        words.append(f"The fit is drawn for each level of {shorten(layout.split.feature, 20)}.")
     if others and layout.fixed is None:
         words.append(
             f"The other features follow {shorten(drawing.along, 20)} as they do in the data, so "
@@ -223,13 +222,17 @@ def _explained(problem: Problem, layout: Layout) -> str:
         )
     if not layout.possible.all():
         words.append("Where it is grey, no training row combines such values.")
-    for levels in (layout.ticks, layout.split):
-        if levels and len(levels.drawn) < levels.total:
-            words.append(
-                f"Only the {len(levels.drawn)} most common of {levels.total:,} levels of "
-                f"{shorten(levels.feature, 20)} are drawn."
-            )
-    return " ".join(words)
+    words += [levels_left_out(levels) for levels in (layout.ticks, layout.split) if levels]
+    return " ".join(filter(None, words))
+
+
+def levels_left_out(levels: Levels) -> str:
+    if len(levels.drawn) == levels.total:
+        return ""
+    return (
+        f"Only the {len(levels.drawn)} most common of {levels.total:,} levels of "
+        f"{shorten(levels.feature, 20)} are drawn."
+    )
 
 
 def _cell(value: object) -> str:

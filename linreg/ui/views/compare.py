@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from linreg.figures.charts.comparison import coefficient_chart, fits_chart, fold_chart, gap_chart
+from linreg.figures.charts.comparison import coefficient_chart, fits_charts, fold_chart, gap_chart
 from linreg.figures.engine.chart import Chart
 from linreg.support.wording import counted
 from linreg.ui.controls import live
@@ -78,7 +78,7 @@ def fits(comparison: Comparison, drawing: Drawing | None, cache: Cache) -> None:
                 entry.label: trace_curves(entry.model, np.array([entry.value]), drawing, 2000)
                 for entry in comparison.entries[:-1]
             }
-            charts.insert(0, fits_chart(comparison, curves))
+            charts[:0] = fits_charts(comparison, curves)
         return charts
 
     live.charts("fits", cache(drawing), build)
