@@ -2,12 +2,14 @@
 
 from linreg.datasets import load_dataset
 from linreg.design.terms import polynomial
+from linreg.design.weights import replicate_weights
 from linreg.errors import LinregError
 from linreg.evaluation.cross_validation import CrossValidation, cross_validate
 from linreg.methods.descent import Descent, gradient_descent
 from linreg.methods.fit import Fit, LinearFit
 from linreg.methods.lasso import LassoPath, lasso, lasso_path
 from linreg.methods.lwlr import LocalFit, LocalPath, lwlr, lwlr_path
+from linreg.methods.nested import anova
 from linreg.methods.ols import LeastSquaresFit, ols
 from linreg.methods.registry import METHODS, equivalent_penalties
 from linreg.methods.ridge import RidgePath, ridge, ridge_path
@@ -40,6 +42,7 @@ __all__ = [
     "Scores",
     "Sweep",
     "Table",
+    "anova",
     "bias_variance",
     "compare",
     "correlations",
@@ -56,6 +59,7 @@ __all__ = [
     "predict_rows",
     "prepare",
     "read_table",
+    "replicate_weights",
     "ridge",
     "ridge_path",
     "sample_rows",

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -11,6 +12,7 @@ from linreg.methods.lwlr import lwlr
 from linreg.methods.ols import ols
 from linreg.methods.ridge import ridge
 from linreg.support.arrays import Floats
+from linreg.support.weights import weights_of
 
 __all__ = ["LWLR", "Lasso", "LeastSquares", "Ridge"]
 
@@ -21,12 +23,19 @@ class _Estimator(RegressorMixin, BaseEstimator):
     _function: ClassVar[Any]
     _least_rows: ClassVar[int] = 1
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit to numeric features. In a pipeline, encode categories in an earlier step."""
         X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=self._least_rows)
+        weights, options = weights_of(sample_weight, len(y)), self.get_params()
+        wide = X.shape[1] > (len(y) if weights is None else np.count_nonzero(weights))
         if hasattr(self, "feature_names_in_"):
             X = dict(zip(self.feature_names_in_, X.T, strict=True))
-        self.result_ = self._function(X, y, **self.get_params())
+        if wide and not isinstance(self, _Penalized):
+            # scikit-learn requires a fit, and its own is the least-norm one. That passes through
+            # every row, so it is every local line too.
+            self.result_ = ridge(X, y, 0, weights=weights, intercept=options["intercept"])
+        else:
+            self.result_ = self._function(X, y, weights=weights, **options)
         if isinstance(self.result_, LinearFit):
             self.coef_ = self.result_.coef.to_numpy(copy=True)
             self.intercept_ = self.result_.intercept

@@ -68,15 +68,15 @@ def check_distinct(names: Iterable[str]) -> None:
             raise LinregError(f"{count} columns are named '{name}'. Give each its own name.")
 
 
-def check_same_order(X: Any, y: Any) -> None:
+def check_same_order(X: Any, y: Any, name: str = "y") -> None:
     """Rows pair up by position, so the same labels in another order are surely a mistake."""
     labelled = pd.Series | pd.DataFrame
     if not (isinstance(X, labelled) and isinstance(y, labelled)) or X.index.equals(y.index):
         return
     if len(X) == len(y) and X.index.isin(y.index).all():
         raise LinregError(
-            "X and y have the same row labels in different orders. Use y.loc[X.index] to pair "
-            "them by label, or y.to_numpy() to pair them by position."
+            f"X and {name} have the same row labels in different orders. Use {name}.loc[X.index] "
+            f"to pair them by label, or {name}.to_numpy() to pair them by position."
         )
 
 
@@ -131,14 +131,6 @@ def finite_numbers(column: pd.Series, feature: str) -> Floats:
     """As `numbers`, but no cell may be missing or infinite."""
     values = numbers(column, label := f"Column '{feature}'")
     check_finite(values, label)
-    return values
-
-
-def row_weights(weights: Any, rows: int) -> Floats:
-    """A checked copy of one precision weight for each row."""
-    values = finite_numbers(pd.Series(weights), "weights").copy()
-    if len(values) != rows or values.min() <= 0:
-        raise LinregError(f"weights must be {rows:,} numbers above 0, one for each row.")
     return values
 
 

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from linreg.design import inputs
 from linreg.design.matrix import Design
-from linreg.support.arrays import Floats
+from linreg.errors import LinregError
+from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.results import read_only
+from linreg.support.weights import weights_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,7 @@ class Rows:
     y: Floats
     weights: Floats | None
     labels: pd.Index | None  # of X's rows, if it had any
+    counted: Bools | None = None  # which of X's rows these are, if some had weight 0
 
     def __post_init__(self) -> None:
         for array in (self.matrix, self.y, self.weights):
@@ -37,22 +41,59 @@ class Rows:
 
     def under(self, design: Design, X: Any) -> "Rows":
         """The same rows X, coded another way."""
-        return replace(self, design=design, matrix=design.matrix_by_position(inputs.as_table(X)[0]))
+        return replace(self, design=design, matrix=design.matrix_by_position(self.table(X)))
+
+    @property
+    def positions(self) -> Ints:
+        """Of these rows in X."""
+        return np.arange(len(self.y)) if self.counted is None else np.flatnonzero(self.counted)
+
+    def table(self, X: Any) -> np.ndarray | pd.DataFrame:
+        """These rows of X, the features that they were made from."""
+        table = inputs.as_table(X)[0]
+        return table if self.counted is None else table[self.counted]
+
+    def beside(self, labels: Any, name: str) -> pd.Series:
+        """For these rows, the entries of a list that has one for each row of X."""
+        count = len(self.y if self.counted is None else self.counted)
+        if not pd.api.types.is_list_like(labels, allow_sets=False) or np.ndim(labels) != 1:
+            raise LinregError(f"{name} must hold one plain label for each row.")
+        if len(labels) != count:
+            raise LinregError(f"{name} has {len(labels):,} labels for {count:,} rows.")
+        column = pd.Series(labels)
+        column = column if self.counted is None else column[self.counted]
+        if isinstance(labels, pd.Series) and self.labels is not None:
+            inputs.check_same_order(pd.Series(0, self.labels), column, name)
+        if (missing := column.isna().to_numpy()).any():
+            raise LinregError(f"{name} has no label for row {self.positions[missing][0] + 1}.")
+        return column
 
 
 def encode(
     X: Any, y: Any, intercept: bool = True, *, powers: bool = True, weights: Any = None
 ) -> Rows:
-    """Learn the design from these rows, and code them by it."""
+    """Learn the design from these rows, and code them by it. A row of weight 0 is left out."""
     table, _ = inputs.as_table(X)
     inputs.check_same_order(X, y)
     target = inputs.target(y, len(table))
     labelled = isinstance(X, pd.DataFrame | pd.Series)
+    inputs.check_same_order(X, weights, "weights")
+    weights = weights_of(weights, len(table), y, X)
+    if weights is not None and not weights.all():
+        counted = weights > 0
+        some = (X if labelled else table)[counted]
+        try:
+            rows = encode(some, target[counted], intercept, powers=powers, weights=weights[counted])
+        except LinregError:
+            encode(X, target, intercept, powers=powers, weights=1)  # to name the row as X counts it
+            raise
+        labels = rows.labels if labelled else pd.Index(np.flatnonzero(counted))
+        return replace(rows, labels=labels, counted=counted)
     design = Design.learn(X if isinstance(table, pd.DataFrame) else table, intercept, powers)
     return Rows(
         design,
         design.matrix_by_position(table),
         target,
-        None if weights is None else inputs.row_weights(weights, len(table)),
+        weights,
         X.index if labelled else None,
     )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linreg.errors import LinregError
-from linreg.evaluation.folds import make_folds
+from linreg.evaluation.folds import folds_of
 from linreg.evaluation.held_out import fold_errors
 from linreg.methods.method import Parameter
 from linreg.methods.registry import find_method
@@ -85,6 +85,7 @@ def cross_validate(
     folds: Any = 10,
     seed: int = 0,
     *,
+    weights: Any = None,
     shuffle: bool = True,
     forward: bool = False,
     max_scored: int | None = None,
@@ -97,13 +98,14 @@ def cross_validate(
     keeps file order. `forward=True` is for rows in time order: a count divides the later half of
     them, and each fold is predicted from earlier rows only. `max_scored` scores only a plain random
     sample of the held-out rows, and `sample`, from `scored_rows`, a weighted one; the fits still
-    use every training row. `options` go to the method.
+    use every training row. `options` go to the method. `weights` count in the fits and in the
+    mean of the errors.
 
     Where a fold's training rows lack a level, its rows are predicted as the baseline's.
     """
     chosen = find_method(method)
-    values, rows = chosen.valid(values), chosen.encode(X, y, options)
-    plan = make_folds(len(rows.y), folds, seed, shuffle, max_scored, forward)
+    values, rows = chosen.valid(values), chosen.encode(X, y, options, weights)
+    plan = folds_of(rows, folds, seed, shuffle, max_scored, forward)
     if sample is not None and (sample.total != len(rows.y) or max_scored):
         raise LinregError(f"sample must be one of these {len(rows.y):,} rows, without max_scored.")
     if sample and not sample.complete:
@@ -112,17 +114,19 @@ def cross_validate(
             raise LinregError("The sample has none of the held-out rows.")
     values, errors = fold_errors(chosen, rows, X, values, plan, **options)
     if sample and not sample.complete:
-        mse, stderr, fold_mse, doubt = _from_sample(errors, plan, len(values), sample)
+        mse, stderr, fold_mse, doubt = _from_sample(errors, plan, len(values), sample, rows.weights)
     else:
         gather = _between_folds if plan.pooled else _between_rows
-        (mse, stderr, fold_mse), doubt = gather(errors, plan, len(values)), None
+        (mse, stderr, fold_mse), doubt = gather(errors, plan, len(values), rows.weights), None
     return CrossValidation(
         chosen.label, chosen.parameter, values, mse, stderr, fold_mse, len(plan.rows), doubt
     )
 
 
-def _between_folds(errors: Errors, folds: Folds, width: int) -> tuple[Floats, Floats, Floats]:
-    sizes = np.bincount(folds.labels[folds.rows])
+def _between_folds(
+    errors: Errors, folds: Folds, width: int, weights: Floats | None
+) -> tuple[Floats, Floats, Floats]:
+    sizes = np.bincount(folds.labels[folds.rows], None if weights is None else weights[folds.rows])
     sums = np.zeros((len(sizes), width))
     for rows, signed in errors:
         starts = fold_bounds(folds.labels, rows)[:-1] if len(rows) > 1 else np.arange(1)
@@ -137,7 +141,9 @@ def _of_fold_sums(sums: Any, sizes: Any) -> tuple[Floats, Floats, Floats]:
     return mse, ratio(spread, np.sqrt(len(sizes) - 1)), fold_mse
 
 
-def _between_rows(errors: Errors, folds: Folds, width: int) -> tuple[Floats, Floats, Floats | None]:
+def _between_rows(
+    errors: Errors, folds: Folds, width: int, weights: Floats | None
+) -> tuple[Floats, Floats, Floats | None]:
     count, mse, spread = 0, np.zeros(width), np.zeros(width)
     for rows, signed in errors:
         if not len(rows):
@@ -151,23 +157,27 @@ def _between_rows(errors: Errors, folds: Folds, width: int) -> tuple[Floats, Flo
         spread = np.hypot(spread, unit * np.sqrt(np.vecdot(relative, relative)))
         spread = np.hypot(spread, (mean - mse) * np.sqrt(count * share))
         count, mse = count + len(rows), mse + share * (mean - mse)
+    if weights is not None:
+        mse, spread = (part / weights[folds.rows].mean() for part in (mse, spread))
     return mse, ratio(spread, np.sqrt(count * (count - 1))), mse[None] if folds.holdout else None
 
 
 def _from_sample(
-    errors: Errors, folds: Folds, width: int, sample: RowSample
+    errors: Errors, folds: Folds, width: int, sample: RowSample, precisions: Floats | None
 ) -> tuple[Floats, Floats, Floats | None, Floats]:
-    """As the two above, with weights; and the standard error that comes from sampling."""
+    """As the two above, for a weighted sample; and the standard error that comes from sampling."""
     squares, held = np.zeros((width, len(sample))), np.isin(sample.positions, folds.rows)
     for rows, signed in errors:
         squares[:, sample.positions.searchsorted(rows)] = signed**2
     weights = sample.weights * held
-    mse = squares @ weights / weights.sum()
-    deviations = (squares - mse[:, None]) * held
-    doubt = sample.stderr(deviations) * sample.total / weights.sum()
+    own = 1 if precisions is None else precisions[sample.positions]
+    total = (weights * own).sum()
+    mse = squares @ weights / total
+    deviations = (squares - mse[:, None] * own) * held
+    doubt = sample.stderr(deviations) * sample.total / total
     if folds.leave_one_out or folds.holdout:
-        stderr = np.hypot.reduce(deviations * np.sqrt(weights), axis=1) / weights.sum()
+        stderr = np.hypot.reduce(deviations * np.sqrt(weights), axis=1) / total
         return mse, stderr, mse[None] if folds.holdout else None, doubt
     labels = folds.labels[sample.positions]
     sums = np.column_stack([np.bincount(labels, weights * row) for row in squares])
-    return *_of_fold_sums(sums, np.bincount(labels, weights)), doubt
+    return *_of_fold_sums(sums, np.bincount(labels, weights * own)), doubt

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linreg.design.rows import Rows
 from linreg.errors import LinregError
 from linreg.support.arguments import check_seed
 from linreg.support.arrays import Ints
@@ -47,6 +48,13 @@ def make_folds(
         sample = sample_rows(count, max_scored, seed)
         rows = sample if rows is None else rows[sample]
     return Folds(labels, by_fold(labels, rows), leave_one_out, holdout, bool(forward))
+
+
+def folds_of(rows: Rows, folds: Any, *settings: Any) -> Folds:
+    """`make_folds` for encoded rows. Labels are given for the rows of weight 0 too."""
+    if rows.counted is not None and pd.api.types.is_list_like(folds):
+        folds = rows.beside(folds, "folds")
+    return make_folds(len(rows.y), folds, *settings)
 
 
 def _in_order(n: int, folds: Any) -> Ints:

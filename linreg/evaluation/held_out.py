@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linreg.design import inputs
 from linreg.design.rows import Rows
 from linreg.design.terms import Coding
-from linreg.evaluation.folds import make_folds
+from linreg.evaluation.folds import folds_of
 from linreg.methods.method import Method
 from linreg.methods.registry import find_method
 from linreg.support.arrays import Floats, Ints
@@ -27,6 +26,7 @@ class HeldOut:
     folds: Ints  # of each of those rows
     actual: Floats
     errors: Floats  # (values, rows): actual minus predicted
+    weights: Floats | None = None
 
     @property
     def predicted(self) -> Floats:
@@ -41,6 +41,7 @@ def held_out(
     folds: Any = 10,
     seed: int = 0,
     *,
+    weights: Any = None,
     shuffle: bool = True,
     forward: bool = False,
     max_scored: int | None = None,
@@ -49,10 +50,10 @@ def held_out(
 ) -> HeldOut:
     """The errors that `cross_validate` averages: of all its rows, or `only` of these positions."""
     chosen = find_method(method)
-    values, rows = chosen.valid(values), chosen.encode(X, y, options)
-    plan = replace(make_folds(len(rows.y), folds, seed, shuffle, max_scored, forward), by_row=True)
+    values, rows = chosen.valid(values), chosen.encode(X, y, options, weights)
+    plan = replace(folds_of(rows, folds, seed, shuffle, max_scored, forward), by_row=True)
     if only is not None:
-        plan = plan.only(plan.rows[np.isin(plan.rows, only)])
+        plan = plan.only(plan.rows[np.isin(rows.positions[plan.rows], only)])
     values, batches = fold_errors(chosen, rows, X, values, plan, **options)
     scored = np.sort(plan.rows)
     places = np.empty(len(rows.y), np.intp)
@@ -60,7 +61,10 @@ def held_out(
     errors = np.empty((len(values), len(scored)))
     for held, found in batches:
         errors[:, places[held]] = found
-    return HeldOut(values, scored, plan.labels[scored], rows.y[scored], errors)
+    w = None if rows.weights is None else rows.weights[scored]
+    if w is not None:
+        errors /= np.sqrt(w)
+    return HeldOut(values, rows.positions[scored], plan.labels[scored], rows.y[scored], errors, w)
 
 
 def fold_errors(
@@ -70,7 +74,7 @@ def fold_errors(
     route, groups = method.held_out or partial(_refit, method), _by_design(rows, X, folds)
     coded, part = next(groups)
     if values is None and coded is not rows:
-        values = method.default_values(X, rows.y, **options)
+        values = method.range_for(rows, **options)
     values, first = route(coded, values, part, **options)
     others = (route(coded, values, part, **options)[1] for coded, part in groups)
     return values, chain(first, chain.from_iterable(others))
@@ -83,7 +87,7 @@ def _by_design(rows: Rows, X: Any, folds: Folds) -> Iterator[tuple[Rows, Folds]]
     """
     own: dict[int, dict[str, Coding]] = {}
     if codings := rows.design.codings:
-        table = pd.DataFrame(inputs.as_table(X)[0], copy=False)
+        table = pd.DataFrame(rows.table(X), copy=False)
         for feature, (_, column) in zip(rows.design.features, table.items(), strict=True):
             if not (coding := codings.get(feature)):
                 continue

@@ -14,7 +14,8 @@ from linreg.support import progress
 from linreg.support.arguments import parameter_value
 from linreg.support.arrays import Floats
 from linreg.support.limits import limits
-from linreg.support.scores import ROUNDING, centered
+from linreg.support.scores import ROUNDING, centered, mean_of, sd_of, weighted
+from linreg.support.weights import total_weight
 
 _MOST_STEPS = 200_000
 _TOLERANCE = 1e-12  # of the spread of y
@@ -71,27 +72,34 @@ class Descent(Fit):
 
 
 def gradient_descent(
-    X: Any, y: Any, rate: float | None = None, steps: int | None = None, *, standardize: bool = True
+    X: Any,
+    y: Any,
+    rate: float | None = None,
+    steps: int | None = None,
+    *,
+    weights: Any = None,
+    standardize: bool = True,
 ) -> Descent:
     """Minimise RSS/n: from all zeros, step against the gradient, times `rate`.
 
     The default rate is half of the highest that converges. Given `steps`, the result is wherever
     that many lead. Otherwise it is the least-squares fit, or an error if that is out of reach.
     """
-    rows = encode(X, y)
-    matrix, target = rows.matrix, rows.y
+    rows = encode(X, y, weights=weights)
+    matrix, target, w = rows.matrix, rows.y, rows.weights
     n, terms = matrix.shape
     if not (steps is None or (isinstance(steps, Integral) and steps >= 0)):
         raise LinregError(f"steps must be a whole number of 0 or more, not {steps!r}.")
     center, scale, columns = np.zeros(terms), np.ones(terms), matrix
     if standardize:
-        deviations = centered(matrix.T).T
-        center, scale = matrix.mean(axis=0), deviations.std(axis=0)
+        deviations = centered(matrix.T, w).T
+        center, scale = mean_of(matrix.T, w), sd_of(deviations.T, w)
         scale[scale == 0] = 1
         columns = deviations / scale
 
     # The triangle of a QR decomposition has the rows' loss, so a step's cost is free of n.
-    triangle = np.linalg.qr(np.column_stack([np.ones(n), columns, target]), mode="r") / np.sqrt(n)
+    data = weighted(np.column_stack([np.ones(n), columns, target]).T, w).T
+    triangle = np.linalg.qr(data, mode="r") / np.sqrt(total_weight(w, n))
     A, b = triangle[:, :-1], triangle[:, -1]
     curvatures = 2 * np.linalg.svd(A, compute_uv=False) ** 2
     rate = parameter_value(1 / curvatures[0] if rate is None else rate, "rate", zero_allowed=False)

@@ -10,10 +10,12 @@ import pandas as pd
 from linreg.design import inputs
 from linreg.design.matrix import Design
 from linreg.design.rows import Rows
+from linreg.errors import LinregError
 from linreg.solvers.linear.system import Lines, System
 from linreg.support.arrays import Floats
 from linreg.support.results import Result, lazy
 from linreg.support.scores import Scores, score
+from linreg.support.weights import average_noise_weight, checked, weights_of
 from linreg.support.wording import listed
 
 INTERCEPT = "(intercept)"
@@ -37,6 +39,11 @@ class Trained(Result):
     def y(self) -> Floats:
         return self.rows.y
 
+    @property
+    def weights(self) -> Floats | None:
+        """The training rows' weights, if they have any."""
+        return self.rows.weights
+
     @abstractmethod
     def predict_terms(self, matrix: Floats) -> Floats:
         """Predictions for encoded rows."""
@@ -59,10 +66,19 @@ class Fit(Trained):
     def df(self) -> float:
         """Effective degrees of freedom, the intercept included."""
 
-    def score(self, X: Any, y: Any) -> Scores:
+    def score(self, X: Any, y: Any, *, weights: Any = None) -> Scores:
         """Errors, R² and correlation on the given rows."""
         matrix = self.design.matrix(X)
-        return score(inputs.target(y, len(matrix)), self.predict_terms(matrix))
+        actual, weights = inputs.target(y, len(matrix)), weights_of(weights, len(matrix), y, X)
+        return score(actual, self.predict_terms(matrix), weights=weights)
+
+    def noise_variance(self, weights: Any, count: int) -> Any:
+        """Of new rows, in units of σ². Without weights, it is the training rows' mean."""
+        if weights is None:
+            return 1 / average_noise_weight(self.weights)
+        if not (weights := checked(weights, count)).all():
+            raise LinregError("A prediction interval needs a weight above 0.")
+        return 1 / weights
 
     @lazy
     def fitted(self) -> Floats:
@@ -76,11 +92,11 @@ class Fit(Trained):
 
     @lazy
     def _scores(self) -> Scores:
-        return score(self.y, self.fitted)
+        return score(self.y, self.fitted, weights=self.weights)
 
     @property
     def rss(self) -> float:
-        """The sum of squared residuals."""
+        """The sum of squared residuals, each times its row's weight."""
         return self._scores.rss
 
     @property
@@ -107,10 +123,13 @@ class Fit(Trained):
     def row_table(self) -> pd.DataFrame:
         """One row for each training row, under its label in X."""
         columns = {"actual": self.y, "fitted": self.fitted, "residual": self.residuals}
+        if self.weights is not None:
+            columns["weight"] = self.weights
         return pd.DataFrame(columns, self.rows.labels)
 
     def _heading(self) -> str:
-        return f"{self._title()}: {len(self.y):,} rows, {len(self.design.terms):,} term(s)"
+        rows = "rows" if self.weights is None else "weighted rows"
+        return f"{self._title()}: {len(self.y):,} {rows}, {len(self.design.terms):,} term(s)"
 
     def _summary(self) -> pd.DataFrame:
         return self.model_table().to_frame()
@@ -178,10 +197,10 @@ class LinearFit(Fit):
         return self.term_table()
 
 
-def interval_table(X: Any, fit: Floats, variance: Floats, width: float) -> pd.DataFrame:
-    """`variance` is the fit's, in units of the noise's; `width` is σ times the t quantile."""
+def interval_table(X: Any, fit: Floats, variance: Floats, noise: Any, width: float) -> pd.DataFrame:
+    """The fit's `variance` and a new row's `noise` are in units of σ². `width` is σ times t."""
     columns = {"fit": fit}
-    for name, spread in ("confidence", variance), ("prediction", 1 + variance):
+    for name, spread in ("confidence", variance), ("prediction", noise + variance):
         columns[f"{name}_low"] = fit - width * np.sqrt(spread)
         columns[f"{name}_high"] = fit + width * np.sqrt(spread)
     return pd.DataFrame(columns, X.index if isinstance(X, pd.DataFrame) else None)

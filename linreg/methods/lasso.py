@@ -71,19 +71,32 @@ class LassoPath(PenalizedPath):
 
 
 def lasso(
-    X: Any, y: Any, lam: float, *, standardize: bool = True, intercept: bool = True
+    X: Any,
+    y: Any,
+    lam: float,
+    *,
+    weights: Any = None,
+    standardize: bool = True,
+    intercept: bool = True,
 ) -> PenalizedFit:
     """Minimise RSS + λ Σ |w|, exactly. Coefficients come back in the original units."""
     lam = _PENALTY.one(lam)
-    return lasso_path(X, y, [lam], standardize=standardize, intercept=intercept).at(lam)
+    path = lasso_path(X, y, [lam], weights=weights, standardize=standardize, intercept=intercept)
+    return path.at(lam)
 
 
 def lasso_path(
-    X: Any, y: Any, lams: Any = None, *, standardize: bool = True, intercept: bool = True
+    X: Any,
+    y: Any,
+    lams: Any = None,
+    *,
+    weights: Any = None,
+    standardize: bool = True,
+    intercept: bool = True,
 ) -> LassoPath:
     """The LASSO at each of `lams`, by default 100 values up to where every slope is zero."""
-    lams = _PENALTY.several(lams)
-    return _solve(encode(X, y, intercept), lams, standardize=standardize, intercept=intercept)
+    lams, rows = _PENALTY.several(lams), encode(X, y, intercept, weights=weights)
+    return _solve(rows, lams, standardize=standardize, intercept=intercept)
 
 
 def _solve(rows: Rows, lams: Floats | None, **options: bool) -> LassoPath:
@@ -113,8 +126,8 @@ METHOD = Method(
     default_range=lambda rows, **options: homotopy.default_lams(system_of(rows, **options)),
     held_out=_held_out,
     lab_range=lambda rows: np.geomspace(linear.weakest_direction(rows) / 100, 2 * len(rows.y), 49),
-    equivalents=lambda lam, y: dict.fromkeys(
-        ("scikit-learn alpha", "glmnet lambda"), lam / (2 * len(y))
+    equivalents=lambda lam, weight, sd: dict.fromkeys(
+        ("scikit-learn alpha", "glmnet lambda"), lam / (2 * weight)
     ),
     piecewise=True,
 )

@@ -105,12 +105,14 @@ class LinearSweep(Sweep):
     def predict_terms(self, matrix: Floats) -> Floats:
         return self._lines.predict(matrix)
 
-    def _sums(self, matrix: Floats, y: Floats) -> tuple[Floats, float, Floats, Floats]:
+    def _sums(
+        self, matrix: Floats, y: Floats, weights: Floats | None
+    ) -> tuple[Floats, float, Floats, Floats]:
         if len(self.values) < matrix.shape[1] // 2:
-            return super()._sums(matrix, y)
+            return super()._sums(matrix, y, weights)
         # The rows' R factor gives every sum without a single prediction.
         origin = choose_origin(matrix, y)
-        r_factor = r_factor_of(matrix, y, origin)
+        r_factor = r_factor_of(matrix, y, origin, weights=weights)
         rss = self._lines.rss(r_factor, origin)
         rows = System(r_factor, origin, len(y), intercept=True)
         fits = (self._lines.coefs * rows.norms) @ rows.columns.T

@@ -60,7 +60,7 @@ _DISTANCE = OneOf(
 class LocalLines:
     """The line fitted at each query, in original units, and the weights behind it."""
 
-    weights: Floats  # (queries, n), 1 at the nearest row
+    weights: Floats  # the kernel's, (queries, n): 1 at the nearest row
     slopes: Floats  # (queries, terms), 0 for a constant or redundant term
     values: Floats
     intercepts: Floats
@@ -154,12 +154,13 @@ class LocalFit(Fit):
             )
         return queries
 
-    def intervals(self, X: Any, level: float = 0.95) -> pd.DataFrame:
+    def intervals(self, X: Any, level: float = 0.95, *, weights: Any = None) -> pd.DataFrame:
         """Pointwise confidence and prediction intervals. They allow for noise, not for bias."""
         check_level(level)
         found = self._smoother.estimate(self.design.matrix(X), np.array([self.k]), 3)
         (fit, _, variance), (sigma, df) = found[:, 0], self._noise
-        return interval_table(X, fit, variance, sigma * stdtrit(df, (1 + level) / 2))
+        noise = self.noise_variance(weights, len(fit))
+        return interval_table(X, fit, variance, noise, sigma * stdtrit(df, (1 + level) / 2))
 
     @lazy
     def _noise(self) -> tuple[float, float]:
@@ -174,7 +175,7 @@ class LocalFit(Fit):
         df = float(np.sum(1 - 2 * leverage + variance))
         if df < 0.5:
             return np.nan, np.nan
-        return float(np.linalg.norm(self.y[rows] - fitted) / np.sqrt(df)), df
+        return float(np.linalg.norm(self.rows.errors(rows, fitted)) / np.sqrt(df)), df
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -249,17 +250,19 @@ def lwlr(
     y: Any,
     k: float,
     *,
+    weights: Any = None,
     kernel: str = "gaussian",
     standardize: bool | None = None,
     intercept: bool = True,
 ) -> LocalFit:
     """At each point x, minimise Σ Wᵢ (yᵢ − b − xᵢᵀw)².
 
-    Wᵢ is exp(−‖xᵢ − x‖² / 2k²) for the Gaussian kernel and exp(−‖xᵢ − x‖ / 2k²) for the other.
+    Wᵢ is exp(−‖xᵢ − x‖² / 2k²) for the Gaussian kernel and exp(−‖xᵢ − x‖ / 2k²) for the other,
+    times the row's own weight.
     Distance is in the feature's own units if there is one, and in standard deviations if there are
     several; `standardize` overrides that.
     """
-    k, rows = _BANDWIDTH.one(k), encode(X, y, intercept, powers=False)
+    k, rows = _BANDWIDTH.one(k), encode(X, y, intercept, powers=False, weights=weights)
     return LocalFit(rows, k, _smoother(rows, kernel, standardize, intercept))
 
 
@@ -268,12 +271,13 @@ def lwlr_path(
     y: Any,
     ks: Any = None,
     *,
+    weights: Any = None,
     kernel: str = "gaussian",
     standardize: bool | None = None,
     intercept: bool = True,
 ) -> LocalPath:
     """LWLR at many bandwidths: by default 40 to 65, from clear overfitting to nearly a line."""
-    ks, rows = _BANDWIDTH.several(ks), encode(X, y, intercept, powers=False)
+    ks, rows = _BANDWIDTH.several(ks), encode(X, y, intercept, powers=False, weights=weights)
     return _solve(rows, ks, kernel=kernel, standardize=standardize, intercept=intercept)
 
 

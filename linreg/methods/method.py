@@ -88,23 +88,28 @@ class Method:
     smoothers: Callable[[Rows, Floats, Floats], Iterable[Floats]] | None = None
     # (rows) -> the lab's values, from clear overfitting to clear underfitting.
     lab_range: Callable[[Rows], Floats] | None = None
-    # (value, y) -> the value that gives the same fit in other libraries.
-    equivalents: Callable[[float, Floats], dict[str, float]] | None = None
+    # (value, the rows' total weight, the SD of y) -> the value that gives the same fit in other
+    # libraries. Each is in proportion to the value.
+    equivalents: Callable[[float, float, float], dict[str, float]] | None = None
     piecewise: bool = False  # whether its path is straight between `knots`, with `events` at them
 
     def fit(self, X: Any, y: Any, value: Any = None, **options: Any) -> Fit:
-        """The fit at one value of the parameter."""
+        """The fit at one value of the parameter. `options` may hold `weights`, as for `sweep`."""
         value = self.parameter.one(value) if self.parameter else 0.0
         return self.sweep(X, y, [value], **options).at(value)
 
-    def sweep(self, X: Any, y: Any, values: Any = None, **options: Any) -> Sweep:
+    def sweep(
+        self, X: Any, y: Any, values: Any = None, *, weights: Any = None, **options: Any
+    ) -> Sweep:
         """The fits at these values, or over a range chosen from the data."""
         values = self.valid(values)
-        return self.solve(self.encode(X, y, options), values, **options)
+        return self.solve(self.encode(X, y, options, weights), values, **options)
 
-    def default_values(self, X: Any, y: Any, **options: Any) -> Floats:
+    def default_values(self, X: Any, y: Any, *, weights: Any = None, **options: Any) -> Floats:
         """The range that `sweep` chooses."""
-        rows = self.encode(X, y, options)
+        return self.range_for(self.encode(X, y, options, weights), **options)
+
+    def range_for(self, rows: Rows, **options: Any) -> Floats:
         if self.default_range:
             return self.default_range(rows, **options)
         return self.solve(rows, None, **options).values
@@ -112,8 +117,8 @@ class Method:
     def valid(self, values: Any) -> Floats | None:
         return self.parameter.several(values) if self.parameter else np.zeros(1)
 
-    def encode(self, X: Any, y: Any, options: Mapping[str, Any]) -> Rows:
+    def encode(self, X: Any, y: Any, options: Mapping[str, Any], weights: Any = None) -> Rows:
         """The rows as this method takes them, under options that it must have."""
         if unknown := options.keys() - {option.keyword for option in self.options}:
             raise LinregError(f"{self.label} has no option '{min(unknown)}'.")
-        return encode(X, y, options.get("intercept", True), powers=self.linear)
+        return encode(X, y, options.get("intercept", True), powers=self.linear, weights=weights)

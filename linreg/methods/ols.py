@@ -1,6 +1,6 @@
-"""Least squares and its inference."""
+"""Least squares: the fit, and the figures that describe it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,17 +8,18 @@ import pandas as pd
 from scipy import special
 
 from linreg.design.rows import Rows, encode
+from linreg.methods.covariance import NO_SLACK, Noise, automatic_lags
 from linreg.methods.fit import LinearFit, interval_table
+from linreg.methods.inference import Inference
 from linreg.methods.linear import RSS, LinearSweep, refits_of, ridge_smoothers, system_of
 from linreg.methods.method import INTERCEPT, Method
 from linreg.solvers.linear import ordinary
 from linreg.solvers.linear.leave_one_out import NEAR_ONE
 from linreg.solvers.linear.system import Lines
-from linreg.support.arguments import check_level
 from linreg.support.arrays import Floats
 from linreg.support.folds import Errors, Folds
-from linreg.support.results import LEAST_P, lazy
-from linreg.support.scores import ROUNDING, ratio
+from linreg.support.results import lazy
+from linreg.support.scores import ROUNDING, ratio, weighted
 from linreg.support.wording import listed
 
 
@@ -27,6 +28,23 @@ class LeastSquaresFit(LinearFit):
     """A least-squares fit. A statistic that the data do not determine is NaN."""
 
     _solution: ordinary.Solution
+    _noise: Noise = Noise()  # noqa: RUF009 - it is immutable
+
+    def with_errors(
+        self, errors: str, *, clusters: Any = None, lags: int | None = None
+    ) -> "LeastSquaresFit":
+        """The same fit, with standard errors of another kind. The arguments are those of `ols`."""
+        labels = None if clusters is None else self.rows.beside(clusters, "clusters")
+        noise = Noise.checked(errors, labels, lags, len(self.y))
+        if errors == "HAC" and lags is None:
+            noise = replace(noise, lags=automatic_lags(weighted(self.residuals, self.weights)))
+        return replace(self, _noise=noise)
+
+    @lazy
+    def inference(self) -> Inference:
+        """What every standard error, test and band comes from."""
+        df = self._noise.df(self.df_resid)
+        return Inference(self.rows, self._solution, self._noise, self.sigma, df)
 
     def _title(self) -> str:
         return "Least squares" + ("" if self._system.intercept else " through the origin")
@@ -43,7 +61,7 @@ class LeastSquaresFit(LinearFit):
 
     @property
     def rss(self) -> float:
-        """The sum of squared residuals; 0 if they are only rounding error."""
+        """The weighted sum of squared residuals; 0 if they are only rounding error."""
         norm = self._solution.residual_norm
         return norm**2 if self.df_resid and norm > self._rounding else 0.0
 
@@ -58,22 +76,30 @@ class LeastSquaresFit(LinearFit):
 
     @property
     def sigma(self) -> float:
-        """The residual standard deviation, √(RSS / residual df)."""
+        """The residual standard deviation at weight 1, √(RSS / residual df)."""
         return (self.rss / self.df_resid) ** 0.5 if self.df_resid else np.nan
+
+    def _where_kept(self, values: Floats) -> Floats:
+        out = np.full(len(self._system.norms), np.nan)
+        out[self._solution.kept] = values
+        return out
 
     @lazy
     def _inflation(self) -> Floats:
-        inverse, inflation = self._solution.inverse, np.full(len(self._system.norms), np.nan)
-        inflation[self._solution.kept] = np.einsum("ij,ij->i", inverse, inverse)
-        return inflation
+        inverse = self._solution.inverse
+        return self._where_kept(np.einsum("ij,ij->i", inverse, inverse))
+
+    @lazy
+    def _spread(self) -> Floats:
+        return self._where_kept(np.sqrt(self.inference.slope_variance()))
 
     @lazy
     def _stderr(self) -> Floats:
-        return self.sigma * np.sqrt(self._inflation) / self._system.norms
+        return self.sigma * self._spread / self._system.norms
 
     @lazy
     def _t(self) -> Floats:
-        return self._t_ratio(self._solution.scaled_coefs, np.sqrt(self._inflation))
+        return self._t_ratio(self._solution.scaled_coefs, self._spread)
 
     def _t_ratio(self, estimate: Any, spread: Any) -> Any:
         if self.sigma == 0:  # an exact fit says nothing about a coefficient that is rounding error
@@ -82,11 +108,7 @@ class LeastSquaresFit(LinearFit):
         return ratio(estimate, self.sigma * spread)
 
     def _p(self, t: Any) -> Any:
-        return _bounded(2 * special.stdtr(self.df_resid, -np.abs(t)), t)
-
-    def _quantile(self, level: float) -> float:
-        check_level(level)
-        return -float(special.stdtrit(self.df_resid, (1 - level) / 2))
+        return self.inference.p_of_f(np.square(t), 1)
 
     @property
     def stderr(self) -> pd.Series:
@@ -106,13 +128,13 @@ class LeastSquaresFit(LinearFit):
     @lazy
     def leverage(self) -> Floats:
         """The diagonal of the hat matrix."""
-        return np.minimum(self._solution.leverage(self.matrix), 1)
+        return np.minimum(self._solution.leverage(self.matrix, weights=self.weights), 1)
 
     @lazy
     def standardized_residuals(self) -> Floats:
-        """Residuals over σ√(1 − leverage); NaN for a row that the fit must pass through."""
-        slack = np.where(self.leverage < 1 - 1e-10, 1 - self.leverage, 0)
-        return ratio(self.residuals, self.sigma * np.sqrt(slack))
+        """√weight × residual over σ√(1 − leverage); NaN where the fit must pass through the row."""
+        slack = np.where(self.leverage < 1 - NO_SLACK, 1 - self.leverage, 0)
+        return ratio(weighted(self.residuals, self.weights), self.sigma * np.sqrt(slack))
 
     @lazy
     def cooks_distance(self) -> Floats:
@@ -151,25 +173,28 @@ class LeastSquaresFit(LinearFit):
             notes += ("There are as many coefficients as rows, so errors cannot be estimated.",)
         elif not self.rss:
             notes += ("The fit is exact, so its standard errors are 0.",)
+        elif self._noise.kind != "classical":
+            notes += (f"Standard errors are {self._noise.description}.",)
         if not self._system.intercept:
             notes += ("There is no intercept, so R² is uncentred: it compares the fit with 0.",)
         return notes
 
-    def intervals(self, X: Any, level: float = 0.95) -> pd.DataFrame:
-        """The fit at new rows, with intervals for the mean there and for one new observation."""
-        width, matrix = self._quantile(level) * self.sigma, self.design.matrix(X)
-        return interval_table(X, self.predict_terms(matrix), self._solution.leverage(matrix), width)
+    def intervals(self, X: Any, level: float = 0.95, *, weights: Any = None) -> pd.DataFrame:
+        """The fit at new rows, with intervals for the mean and for a new row of that weight."""
+        width, matrix = self.inference.quantile(level) * self.sigma, self.design.matrix(X)
+        variances = self.inference.fit_variance(matrix), self.noise_variance(weights, len(matrix))
+        return interval_table(X, self.predict_terms(matrix), *variances, width)
 
     def term_table(self, level: float = 0.95) -> pd.DataFrame:
         """Estimate, standard error, t, p, confidence interval and VIF of each coefficient."""
-        spread = np.sqrt(self._solution.leverage(np.zeros((1, len(self._stderr))))[0])
+        spread = np.sqrt(self.inference.fit_variance(np.zeros((1, len(self._stderr))))[0])
         table = self._term_frame(
             estimate=(self.intercept, self._line.coefs[0]),
             stderr=(self.sigma * spread, self._stderr),
             t=(self._t_ratio(self.intercept, spread), self._t),
             vif=(np.nan, self._inflation),
         )
-        margin = self._quantile(level) * table.stderr
+        margin = self.inference.quantile(level) * table.stderr
         table = table.assign(
             p=self._p(table.t), low=table.estimate - margin, high=table.estimate + margin
         )
@@ -182,13 +207,17 @@ class LeastSquaresFit(LinearFit):
         with np.errstate(divide="ignore", invalid="ignore"):
             f = explained / np.float64(self.sigma**2)
             log_likelihood = -n / 2 * (np.log(2 * np.pi * self.rss / n) + 1)
+        if self.weights is not None:
+            log_likelihood += np.log(self.weights).sum() / 2
+        if self._noise.kind != "classical":
+            f = self.inference.test(self.inference.owed_to(range(len(self._stderr))))["F"]
         r2 = "R²" if intercept else "uncentred R²"
         figures = {
             "n": n,
             r2: self.r2,
             f"adjusted {r2}": 1 - (1 - self.r2) * ratio(n - intercept, self.df_resid),
             "F": f,
-            "p of F": _bounded(special.fdtrc(slopes, self.df_resid, f), f),
+            "p of F": self.inference.p_of_f(f, slopes),
             "residual SD": self.sigma,
             "residual df": self.df_resid,
             "log-likelihood": log_likelihood,
@@ -234,14 +263,25 @@ class LeastSquaresSweep(LinearSweep):
         return self._fit._title()
 
 
-def ols(X: Any, y: Any, *, intercept: bool = True) -> LeastSquaresFit:
-    """Minimise RSS. Constant and redundant columns are left out, and named in `.notes`."""
-    return _fit(encode(X, y, intercept), intercept)
+def ols(
+    X: Any,
+    y: Any,
+    *,
+    weights: Any = None,
+    errors: str = "classical",
+    clusters: Any = None,
+    lags: int | None = None,
+    intercept: bool = True,
+) -> LeastSquaresFit:
+    """Minimise RSS. Constant and redundant columns are left out, and named in `.notes`.
 
-
-def _bounded(p: Any, statistic: Any) -> Any:
-    """A p-value too small for a float is given as a bound. Only an exact fit has p = 0."""
-    return np.where(np.isfinite(statistic), np.maximum(p, LEAST_P), p)[()]
+    `errors` is "classical"; "HC3", for a spread that changes; "cluster", for rows that share noise
+    within `clusters`; or "HAC", Newey and West's, for rows that share it up to `lags` rows apart.
+    """
+    fit = _fit(encode(X, y, intercept, weights=weights), intercept)
+    if errors == "classical" and clusters is None and lags is None:
+        return fit
+    return fit.with_errors(errors, clusters=clusters, lags=lags)
 
 
 def _fit(rows: Rows, intercept: bool) -> LeastSquaresFit:

@@ -48,7 +48,7 @@ class RidgePath(PenalizedPath):
         total, terms = np.zeros(len(self.values)), self.matrix.shape[1]
         for block in row_blocks(len(self.y), terms + 4, max(2**15, 512 * terms)):
             total += self._left_out(block).sum_of_squares(self.values)
-        return total / len(self.y)
+        return total / self._system.total_weight
 
     @lazy
     def _lines(self) -> Lines:
@@ -68,19 +68,32 @@ class RidgePath(PenalizedPath):
 
 
 def ridge(
-    X: Any, y: Any, lam: float, *, standardize: bool = True, intercept: bool = True
+    X: Any,
+    y: Any,
+    lam: float,
+    *,
+    weights: Any = None,
+    standardize: bool = True,
+    intercept: bool = True,
 ) -> PenalizedFit:
     """Minimise RSS + λ Σ w². Coefficients come back in the original units."""
     lam = _PENALTY.one(lam)
-    return ridge_path(X, y, [lam], standardize=standardize, intercept=intercept).at(lam)
+    path = ridge_path(X, y, [lam], weights=weights, standardize=standardize, intercept=intercept)
+    return path.at(lam)
 
 
 def ridge_path(
-    X: Any, y: Any, lams: Any = None, *, standardize: bool = True, intercept: bool = True
+    X: Any,
+    y: Any,
+    lams: Any = None,
+    *,
+    weights: Any = None,
+    standardize: bool = True,
+    intercept: bool = True,
 ) -> RidgePath:
     """Ridge at each of `lams`, by default 100 values that span the λ that matter for the data."""
-    lams = _PENALTY.several(lams)
-    return _solve(encode(X, y, intercept), lams, standardize=standardize, intercept=intercept)
+    lams, rows = _PENALTY.several(lams), encode(X, y, intercept, weights=weights)
+    return _solve(rows, lams, standardize=standardize, intercept=intercept)
 
 
 def _solve(rows: Rows, lams: Floats | None, **options: bool) -> RidgePath:
@@ -131,8 +144,8 @@ METHOD = Method(
     lab_range=lambda rows: np.geomspace(
         linear.weakest_direction(rows) ** 2 / 100, 300 * len(rows.y), 49
     ),
-    equivalents=lambda lam, y: {
+    equivalents=lambda lam, weight, sd: {
         "scikit-learn alpha": lam,
-        "glmnet lambda": lam * float(y.std()) / len(y),
+        "glmnet lambda": lam * sd / weight,
     },
 )

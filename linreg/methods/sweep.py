@@ -11,7 +11,8 @@ from linreg.design import inputs
 from linreg.methods.fit import Fit, Trained
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.blocks import row_blocks
-from linreg.support.scores import ROUNDING, centered, measures
+from linreg.support.scores import ROUNDING, centered, measures, weighted
+from linreg.support.weights import total_weight, weights_of
 
 PREDICTED_CELLS = 2**22
 
@@ -39,28 +40,35 @@ class Sweep(Trained):
         """The fits at these training rows, and `df` as far as they alone can tell it."""
         return self.predict_terms(self.matrix[positions]), self.df
 
-    def scores(self, X: Any, y: Any) -> pd.DataFrame:
+    def scores(self, X: Any, y: Any, *, weights: Any = None) -> pd.DataFrame:
         """n, rss, mse, rmse, r2 and correlation on the given rows, a row for each value."""
         matrix = self.design.matrix(X)
-        sums = self._sums(matrix, inputs.target(y, len(matrix)))
-        return pd.DataFrame(measures(len(matrix), *sums), index=self._index())
+        actual, w = inputs.target(y, len(matrix)), weights_of(weights, len(matrix), y, X)
+        if w is not None and not w.all():
+            matrix, actual, w = matrix[w > 0], actual[w > 0], w[w > 0]
+        n, sums = len(actual), self._sums(matrix, actual, w)
+        return pd.DataFrame(measures(n, total_weight(w, n), *sums), index=self._index())
 
-    def _sums(self, matrix: Floats, y: Floats) -> tuple[Floats, float, Floats, Floats]:
-        """The arguments of `measures`, gathered a block of predictions at a time."""
-        actual = centered(y)
+    def _sums(
+        self, matrix: Floats, y: Floats, weights: Floats | None
+    ) -> tuple[Floats, float, Floats, Floats]:
+        """The sums that `measures` takes, gathered a block of predictions at a time."""
+        actual, weight = weighted(centered(y, weights), weights), total_weight(weights, len(y))
         rss, total, squares, cross = np.zeros((4, len(self.values)))
         for block in row_blocks(len(y), len(self.values), PREDICTED_CELLS):
             predicted = self.predict_terms(matrix[block])
             if block.start == 0:
                 origin = predicted[:, :1].copy()
-            work = predicted - y[block]
+            w = None if weights is None else weights[block]
+            work = weighted(predicted - y[block], w)
             rss += np.vecdot(work, work)
             np.subtract(predicted, origin, out=work)
-            total += work.sum(axis=1)
+            total += work.sum(axis=1) if w is None else work @ w
+            work = weighted(work, w)
             squares += np.vecdot(work, work)
             cross += work @ actual[block]
-        squares -= total**2 / len(y)
-        squares[squares <= len(y) * (ROUNDING * origin[:, 0]) ** 2] = 0
+        squares -= total**2 / weight
+        squares[squares <= weight * (ROUNDING * origin[:, 0]) ** 2] = 0
         return rss, float(actual @ actual), squares, cross
 
     def _index(self) -> pd.Index:

@@ -13,6 +13,7 @@ from linreg.figures.engine.chart import Chart, span
 from linreg.figures.engine.palette import INK
 from linreg.figures.engine.scene import Scene, Text
 from linreg.figures.engine.text import number, numbers, shorten
+from linreg.methods.registry import equivalent_penalties
 from linreg.support.wording import listing
 from linreg.workflow.curves import Curves
 from linreg.workflow.model import Model
@@ -79,9 +80,10 @@ def penalty_scene(
 
     lines = _selection(whole.summary.coefficients, linear) if knots else []
     lines.append(Text("Objective", numbers(linear.objective, 7)))
-    if equivalents := model.method.equivalents:
+    if model.method.equivalents:
         others = [
-            equivalents(lam, model.problem.y_train.to_numpy()).items() for lam in linear.values
+            equivalent_penalties(model.method.name, lam, model.problem.y_train).items()
+            for lam in linear.values
         ]
         same = [";  ".join(f"{call} = {number(v, 7)}" for call, v in row) for row in others]
         if model.options.get("standardize", True):
