@@ -1,7 +1,7 @@
 """Each row as predicted by a fit that has not seen it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, pairwise
 from typing import Any
@@ -51,27 +51,37 @@ def held_out(
     """The errors that `cross_validate` averages: of all its rows, or `only` of these positions."""
     chosen = find_method(method)
     values, rows = chosen.valid(values), chosen.encode(X, y, options, weights)
-    plan = replace(folds_of(rows, folds, seed, shuffle, max_scored, forward), by_row=True)
+    plan = folds_of(rows, folds, seed, shuffle, max_scored, forward).row_by_row()
     if only is not None:
         plan = plan.only(plan.rows[np.isin(rows.positions[plan.rows], only)])
     values, batches = fold_errors(chosen, rows, X, values, plan, **options)
-    scored = np.sort(plan.rows)
-    places = np.empty(len(rows.y), np.intp)
+    scored, errors = errors_by_row(batches, rows, plan, len(values))
+    w = None if rows.weights is None else rows.weights[scored]
+    return HeldOut(values, rows.positions[scored], plan.labels[scored], rows.y[scored], errors, w)
+
+
+def errors_by_row(batches: Errors, rows: Rows, folds: Folds, width: int) -> tuple[Ints, Floats]:
+    """The scored rows in ascending order, and y minus their predictions, (values, rows)."""
+    scored, places = np.sort(folds.rows), np.empty(len(folds.labels), np.intp)
     places[scored] = np.arange(len(scored))
-    errors = np.empty((len(values), len(scored)))
+    errors = np.empty((width, len(scored)))
     for held, found in batches:
         errors[:, places[held]] = found
-    w = None if rows.weights is None else rows.weights[scored]
-    if w is not None:
-        errors /= np.sqrt(w)
-    return HeldOut(values, rows.positions[scored], plan.labels[scored], rows.y[scored], errors, w)
+    if rows.weights is not None:
+        errors /= np.sqrt(rows.weights[scored])
+    return scored, errors
+
+
+def route_of(method: Method) -> Callable[..., tuple[Floats, Errors]]:
+    """The method's own `held_out`, or else one that refits each fold."""
+    return method.held_out or partial(_refit, method)
 
 
 def fold_errors(
     method: Method, rows: Rows, X: Any, values: Floats | None, folds: Folds, **options: Any
 ) -> tuple[Floats, Errors]:
     """The values, or the method's own, and the errors at each. `rows` is X, encoded."""
-    route, groups = method.held_out or partial(_refit, method), _by_design(rows, X, folds)
+    route, groups = route_of(method), _by_design(rows, X, folds)
     coded, part = next(groups)
     if values is None and coded is not rows:
         values = method.range_for(rows, **options)

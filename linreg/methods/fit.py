@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,14 @@ from linreg.support.weights import average_noise_weight, checked, weights_of
 from linreg.support.wording import listed
 
 INTERCEPT = "(intercept)"
+
+
+class Recipe(NamedTuple):
+    """How to make the same fit to other rows."""
+
+    method: str  # its name
+    value: float
+    options: dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,6 +73,11 @@ class Fit(Trained):
     @abstractmethod
     def df(self) -> float:
         """Effective degrees of freedom, the intercept included."""
+
+    @property
+    def recipe(self) -> Recipe | None:
+        """With one, prediction intervals come from held-out errors; without, from residuals."""
+        return None
 
     def score(self, X: Any, y: Any, *, weights: Any = None) -> Scores:
         """Errors, R² and correlation on the given rows."""

@@ -30,7 +30,8 @@ class LassoPath(PenalizedPath):
         lam = _PENALTY.one(value)
         knots = self._traced if lam >= self._traced.lams[-1] else self._whole
         line = knots.lines(np.array([lam]))
-        return PenalizedFit(self.rows, self._system, line, lam, "LASSO", float(self._df(line)[0]))
+        df = float(self._df(line)[0])
+        return PenalizedFit(self.rows, self._system, line, lam, "lasso", "LASSO", df)
 
     @lazy
     def df(self) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linreg.design.rows import Rows
-from linreg.methods.fit import LinearFit
+from linreg.methods.fit import LinearFit, Recipe
 from linreg.methods.method import Option, Parameter
 from linreg.methods.sweep import Sweep
 from linreg.solvers.linear.refits import Refits
@@ -56,7 +56,8 @@ class PenalizedFit(LinearFit):
     """A ridge or LASSO fit."""
 
     lam: float
-    _method: str
+    _name: str  # of the method
+    _label: str
     _df: float
 
     @property
@@ -64,8 +65,13 @@ class PenalizedFit(LinearFit):
         """Effective degrees of freedom, the intercept included."""
         return self._df
 
+    @property
+    def recipe(self) -> Recipe:
+        options = {"intercept": self._system.intercept, "standardize": self._system.standardize}
+        return Recipe(self._name, self.lam, options)
+
     def _title(self) -> str:
-        return f"{self._method}, λ = {self.lam:.6g}"
+        return f"{self._label}, λ = {self.lam:.6g}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

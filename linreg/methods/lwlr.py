@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from linreg.design.rows import Rows, encode
 from linreg.errors import LinregError
-from linreg.methods.fit import Fit, interval_table
+from linreg.methods.fit import Fit, Recipe, interval_table
 from linreg.methods.method import INTERCEPT, Method, Option, Parameter
 from linreg.methods.sweep import PREDICTED_CELLS, Sweep
 from linreg.solvers.local.bandwidths import bandwidth_range
@@ -103,6 +103,11 @@ class LocalFit(Fit):
 
     def _title(self) -> str:
         return f"LWLR, {self._smoother.kernel} kernel, k = {self.k:g}"
+
+    @property
+    def recipe(self) -> Recipe:
+        names = "kernel", "standardize", "intercept"
+        return Recipe("lwlr", self.k, {name: getattr(self._smoother, name) for name in names})
 
     def predict_terms(self, matrix: Floats) -> Floats:
         return self._smoother.estimate(matrix, np.array([self.k]))[VALUE, 0]

@@ -9,7 +9,7 @@ from scipy import special
 
 from linreg.design.rows import Rows, encode
 from linreg.methods.covariance import NO_SLACK, Noise, automatic_lags
-from linreg.methods.fit import LinearFit, interval_table
+from linreg.methods.fit import LinearFit, Recipe, interval_table
 from linreg.methods.inference import Inference
 from linreg.methods.linear import RSS, LinearSweep, refits_of, ridge_smoothers, system_of
 from linreg.methods.method import INTERCEPT, Method
@@ -48,6 +48,10 @@ class LeastSquaresFit(LinearFit):
 
     def _title(self) -> str:
         return "Least squares" + ("" if self._system.intercept else " through the origin")
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe("ols", 0.0, {"intercept": self._system.intercept})
 
     @property
     def df(self) -> float:

@@ -30,7 +30,7 @@ class RidgePath(PenalizedPath):
         """The exact fit at any λ."""
         lams = np.array([_PENALTY.one(value)])
         line, df = self._spectrum.lines(lams), float(self._df(lams)[0])
-        return PenalizedFit(self.rows, self._system, line, float(lams[0]), "Ridge", df)
+        return PenalizedFit(self.rows, self._system, line, float(lams[0]), "ridge", "Ridge", df)
 
     @lazy
     def df(self) -> Floats:

@@ -37,6 +37,10 @@ class Folds:
         own = set(self.labels[rows].tolist())
         return set(range(1, max(own, default=0) + 1)) if self.forward else own
 
+    def row_by_row(self) -> "Folds":
+        """The same folds, with no fold's errors pooled."""
+        return replace(self, by_row=True)
+
     def only(self, rows: Ints) -> "Folds":
         """The same folds, scoring just these rows."""
         return replace(self, rows=by_fold(self.labels, rows))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from linreg.methods.fit import Fit
 from linreg.methods.registry import METHODS
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
@@ -15,6 +16,8 @@ _SWEEP = 2_100_000, 100
 _COMPARED_FOLDS, _COMPARED_TESTS = (25 * 10**6, 300), (10**8, 500)
 _PREDICTED_AT_ONCE = 10**8, 50
 _PREDICTED_AT_ALL = 2 * 10**10, 50
+_CALIBRATED = 3 * 10**8, 500
+_MOST_CALIBRATED, _CELLS_CALIBRATED = 20_000, 4 * 10**6
 _IN_A_FILE = 10**9, 1  # a download shows no progress and cannot be cancelled
 _AT_ONE_VALUE = 10**8
 _POINTED_AT, _STEPS_POINTED_AT = (7, 101), 5_000_000
@@ -78,6 +81,14 @@ def rows_compared(problem: Problem, models: Iterable[Model]) -> tuple[int, int]:
 def rows_predicted(model: Model, rows: int) -> tuple[int, int]:
     """How many of these new rows are predicted at once, and how many on request."""
     return _within(_PREDICTED_AT_ONCE, model, rows), _within(_PREDICTED_AT_ALL, model, rows)
+
+
+def rows_calibrated(fit: Fit) -> int:
+    """How many training rows' errors set the width of a fit's prediction intervals."""
+    (rows, terms), (steps, fewest) = fit.matrix.shape, _CALIBRATED
+    each = METHODS[fit.recipe.method].cost(rows, terms) if fit.recipe else 0
+    most = min(steps // max(each, 1), _CELLS_CALIBRATED // max(terms, 1), _MOST_CALIBRATED)
+    return max(most, fewest)
 
 
 def rows_in_a_file(model: Model, rows: int) -> int:

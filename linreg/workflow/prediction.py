@@ -1,42 +1,67 @@
 """Predictions for new rows, with intervals, and a remark on each row that needs one."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
+from linreg.evaluation.intervals import Calibration, calibrate
+from linreg.methods.fit import Fit
 from linreg.support.arguments import check_level
 from linreg.support.blocks import row_blocks
+from linreg.workflow import budgets
 from linreg.workflow.new_rows import match_rows
 from linreg.workflow.problem import Problem
 
 INTERVALS = ["confidence_low", "confidence_high", "prediction_low", "prediction_high"]
-_RESULTS = {"row", "prediction", *INTERVALS, "outside_range", "unsupported", "note"}
+_RESULTS = {
+    "row",
+    "prediction",
+    *INTERVALS,
+    "interval_from",
+    "outside_range",
+    "unsupported",
+    "note",
+}
 _BLOCK_CELLS = 2**22
+_calibrations: WeakKeyDictionary[Fit, dict[tuple[float, bool], Calibration]] = WeakKeyDictionary()
+
+
+def calibration_of(problem: Problem, fit: Fit, level: float) -> Calibration:
+    """It takes a cross-validation, so it is kept for as long as the fit is."""
+    check_level(level)
+    known, key = _calibrations.setdefault(fit, {}), (float(level), problem.time_ordered)
+    if key not in known:
+        known[key] = calibrate(fit, level, budgets.rows_calibrated(fit), problem.time_ordered)
+    return known[key]
 
 
 def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> pd.DataFrame:
     """A row for each new row, in order: the prediction, its marks, then the columns given.
 
     `fit` was made on `problem`'s training rows, and `new` is a Table, a DataFrame or a dict of
-    columns. Methods that have intervals add them. All are in the target's original units. A row
-    that cannot be predicted has NaN, and the reason in `note`.
+    columns. Every method gets a prediction interval, and `interval_from` says what it rests on.
+    All are in the target's original units. A row that cannot be predicted has NaN, and the reason
+    in `note`.
     """
     check_level(level)
     rows = match_rows(problem, new)
-    has_intervals, local = hasattr(fit, "intervals"), hasattr(fit, "supported")
-    names = ["prediction", *INTERVALS] if has_intervals else ["prediction"]
+    calibration, local = calibration_of(problem, fit, level), hasattr(fit, "supported")
+    names = ["prediction", *(INTERVALS if hasattr(fit, "intervals") else INTERVALS[2:])]
     values, weak = np.full((len(rows.X), len(names)), np.nan), np.zeros(len(rows.X), bool)
     usable = np.flatnonzero(rows.usable)
     for block in row_blocks(len(usable), len(fit.design.terms), _BLOCK_CELLS):
         at = usable[block]
         X = rows.X.iloc[at]
         with np.errstate(over="ignore", invalid="ignore"):
-            values[at] = fit.intervals(X, level) if has_intervals else fit.predict(X)[:, None]
+            values[at] = calibration.intervals(fit, X)
         if local:
             weak[at] = ~fit.supported(X)
 
     table = pd.DataFrame(problem.unscaled(values), rows.X.index, names)
+    sources = np.where(table["prediction_low"].notna(), 0, -1)
+    table["interval_from"] = pd.Categorical.from_codes(sources, [calibration.kind])
     table["outside_range"] = rows.usable & (rows.outside != "")
     if local:
         table["unsupported"] = weak

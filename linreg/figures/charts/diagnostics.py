@@ -1,8 +1,11 @@
 """Least squares: the line with its bands, and the plots that check its assumptions."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
+from linreg.evaluation.intervals import TEXTBOOK
 from linreg.figures.charts.curves import add_bands, add_curves, each_curve, scatter, stroke
 from linreg.figures.charts.fits import add_rows
 from linreg.figures.engine.chart import Chart, span
@@ -15,6 +18,7 @@ from linreg.workflow.course import plot_course
 from linreg.workflow.curves import MOST_POINTS, Curves, gather_clouds
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
+from linreg.workflow.prediction import calibration_of
 
 _EXTREMES_KEPT = 50
 _BAND_POINTS = 200
@@ -40,9 +44,15 @@ def band_chart(
         caption = "The band is for the line itself; hold the others fixed to see one for a new row."
     chart = scatter(problem, curves, "The line and its bands", caption)
     if fit.df_resid > 0:
+        intervals = partial(fit.intervals, level=level)
+        if "prediction" in opacities:
+            calibration = calibration_of(problem, fit, level)
+            intervals = partial(calibration.intervals, fit)
+            if calibration.kind != TEXTBOOK:
+                chart.caption += " The textbook outer band fails here, so held-out errors set it."
         for kind, opacity in opacities.items():
             ends = [f"{kind}_low", f"{kind}_high"]
-            low, high = course.mean(lambda rows, ends=ends: fit.intervals(rows, level)[ends].T)  # type: ignore[misc]
+            low, high = course.mean(lambda rows, ends=ends: intervals(rows)[ends].T)  # type: ignore[misc]
             add_bands(chart, layout, low, high, f"{level:.0%} {kind}", opacity)
         if len(problem.features) == 1:
             chart.y_range = span(*(trace["y"] for trace in chart.traces))
@@ -78,7 +88,7 @@ def diagnostic_charts(model: Model, fit: LeastSquaresFit) -> list[Chart]:
     plot(residuals, fit.fitted, fit.residuals)
     residuals.line(span(fit.fitted), [0, 0], color=SLATE, width=1.5, dash="dash")
 
-    caption = "Gaussian noise puts the points on the dashed line. The p-values and bands assume it."
+    caption = "Gaussian noise puts the points on the dashed line. The p-values assume it."
     normal = Chart("Normal Q-Q", "Normal quantile", "Standardised residual", caption)
     plot(normal, fit.normal_quantiles, fit.standardized_residuals)
     diagonal = span(fit.normal_quantiles)

@@ -68,17 +68,18 @@ def prediction_scene(model: Model, rows: NewRows, total: int, whole: Frames, at:
 
 
 def interval_chart(table: pd.DataFrame, target: str, level: float) -> Chart:
-    caption = (
-        f"The thin bar should hold the actual value of {level:.0%} of such rows. "
-        "The thick bar is the confidence interval, for their mean."
-    )
-    title = "Each prediction with its intervals"
+    widths = {"prediction": 2}
+    caption = f"The bar should hold the actual value of {level:.0%} of such rows."
+    if "confidence_low" in table and table["confidence_low"].notna().any():
+        widths["confidence"] = 8
+        caption += " Its thick part is the confidence interval, for their mean."
+    title = "Each prediction with its interval" + "s" * (len(widths) > 1)
     if len(table) > _MOST_INTERVALS:
         title, table = f"{title}: the first {_MOST_INTERVALS}", table.head(_MOST_INTERVALS)
     x = np.arange(len(table))
     chart = Chart(title, "New row", target, caption, (-1, len(x)), height=_HEIGHT)
     chart.x_ticks = [str(row) * (i % (len(x) // 20 + 1) == 0) for i, row in enumerate(table.index)]
-    for kind, width in (("prediction", 2), ("confidence", 8)):
+    for kind, width in widths.items():
         ends = joined(table[[f"{kind}_low", f"{kind}_high"]])
         name = f"{level:.0%} {kind} interval"
         chart.line(joined(np.column_stack([x, x])), ends, name, FIT, width=width)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from linreg.evaluation.intervals import HELD_OUT, TEXTBOOK, Calibration
 from linreg.figures.charts.prediction import interval_chart, prediction_scene
 from linreg.figures.engine.text import number, shorten
 from linreg.support.sampling import sample_rows
@@ -22,7 +23,7 @@ from linreg.ui.views.sweep import show_sweep
 from linreg.ui.views.takeaway import show_code
 from linreg.workflow import budgets, script
 from linreg.workflow.drawing import Drawing
-from linreg.workflow.prediction import INTERVALS, predict_rows
+from linreg.workflow.prediction import calibration_of, predict_rows
 
 _WAY = OneOf("rows", "New rows", "typed", {"typed": "Type rows", "file": "Upload rows"})
 _NOTED = Flag("noted", "Only rows with a note", False)
@@ -78,7 +79,7 @@ def answer(results: Results, request: Request, value: float, level: float) -> pd
             st.button(label, on_click=st.session_state.update, kwargs={"predict_all": job.key})
         else:
             csv_button("Predictions", "predictions", table.reset_index)
-    shown = (table[noted] if only_noted else table).drop(columns=list(marks))
+    shown = (table[noted] if only_noted else table).drop(columns=[*marks, "interval_from"])
     if request.typed:  # the cells are in view already
         shown = shown.loc[:, :"note"]
     _show_table(shown if noted.any() else shown.drop(columns="note"), level)
@@ -89,17 +90,16 @@ def intervals(
     results: Results, request: Request, table: pd.DataFrame, value: float, level: float
 ) -> None:
     """Say what the predictions rest on, and draw the intervals of several."""
-    problem, method = results.model.problem, results.model.method
-    words = f"The fit uses {counted(len(problem.y_train), 'training row')}."
-    if INTERVALS[0] not in table:
-        st.caption(f"{words} {method.label} gives no intervals; least squares and LWLR do.")
-        return
-    known = table.dropna(subset=INTERVALS)
+    problem, known = results.model.problem, table.dropna(subset="prediction_low")
+    calibration = results.cache("calibration", value, level).get(
+        lambda: calibration_of(problem, results.fit(value), level), "Checking the intervals"
+    )
+    words = [f"The fit uses {counted(len(problem.y_train), 'training row')}."]
     if known.empty and table["prediction"].notna().any():
-        words += " It passes through them all, so the noise is unknown and there are no intervals."
+        words += ["They are too few to show the noise, so there are no intervals."]
     else:
-        words += " Intervals allow for noise of constant spread, but not for a wrong shape of fit."
-    st.caption(words)
+        words += [_grounds(calibration, problem.time_ordered, "confidence_low" in table)]
+    st.caption(" ".join(words))
     if len(known) > 1:
         cache = results.cache.privately()(*request.key, value, level, len(table))
         chart = partial(interval_chart, known, problem.original_target, level)
@@ -112,6 +112,23 @@ def code(results: Results, request: Request, value: float, level: float) -> None
     show_code(
         results.workspace.data, analysis, [*body, "print(predictions.to_string(max_rows=60))"]
     )
+
+
+def _grounds(calibration: Calibration, forward: bool, has_confidence: bool) -> str:
+    if calibration.kind == TEXTBOOK:
+        return (
+            "The intervals are the textbook ones, for Gaussian noise of constant spread. "
+            "The errors on rows left out do not speak against them."
+        )
+    rows = counted(calibration.rows, "row")
+    errors = f"the residuals of {rows}, enlarged for the fit's degrees of freedom"
+    if calibration.kind == HELD_OUT:
+        errors = f"the errors on {rows} held out" + ", each predicted from earlier ones" * forward
+    words = f"The prediction interval comes from {errors}"
+    words += ", and is wider where they are larger." if calibration.trends else "."
+    if calibration.textbook_failed:
+        words += " The textbook interval would not hold the share that it promises."
+    return words + " The confidence interval assumes noise of constant spread." * has_confidence
 
 
 def _summary(
