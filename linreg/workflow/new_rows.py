@@ -1,6 +1,5 @@
 """New rows to predict: matching them to the features, and judging each."""
 
-import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from linreg.support.arrays import Bools, Floats
 from linreg.support.progress import steps
 from linreg.support.wording import listed, quoted
 from linreg.tables import Table
+from linreg.tables.values.labels import spelling_keys
 from linreg.workflow.problem import Problem
 
 # In widths of the training range. Further out, powers and squared distances overflow.
@@ -125,17 +125,8 @@ def is_labelled(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.CategoricalDtype)
 
 
-def _folded(text: object) -> str:
-    return "".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
-
-
-def _folded_name(name: str) -> str:
-    return _folded(name).replace("_", "")
-
-
-def _folded_label(label: object) -> Hashable:
+def _number_or_text(text: str) -> Hashable:
     """Spreadsheets turn 007 into 7, and programs turn 7 into 7.0."""
-    text = _folded(label)
     with suppress(ValueError):
         if "e" not in text and abs(number := float(text)) < 2**53:
             return number
@@ -153,9 +144,11 @@ def match_columns(features: Sequence[str], names: Iterable[str]) -> dict[str, st
     """Each feature's column: the one of its name, or else the only one of a name much like it."""
     names, wanted = list(names), set(features)
     exact = wanted.intersection(names)
-    spare = _grouped((name for name in names if name not in wanted), _folded_name)
+    both = [*features, *names]
+    alike = dict(zip(both, spelling_keys(name.replace("_", "") for name in both), strict=True))
+    spare = _grouped((name for name in names if name not in wanted), alike.get)
     columns = {name: name for name in features if name in exact}
-    for key, group in _grouped((f for f in features if f not in exact), _folded_name).items():
+    for key, group in _grouped((f for f in features if f not in exact), alike.get).items():
         if len(found := spare.get(key, [])) == len(group) == 1:
             columns[group[0]] = found[0]
         elif found:
@@ -170,14 +163,16 @@ def _labels(cells: pd.Series, seen: pd.Series) -> pd.Categorical:
     """The training label that each cell stands for; missing if there is none, or several."""
     levels = seen.dropna().unique().tolist()
     exact = {str(level): i for i, level in enumerate(levels)}
-    alike = _grouped(range(len(levels)), lambda i: _folded_label(levels[i]))
+    codes, found = pd.factorize(cells)
+    keys = [_number_or_text(key) for key in spelling_keys([*levels, *found])]
+    alike = _grouped(range(len(levels)), keys.__getitem__)
 
-    def position(label: object) -> int:
-        candidates = alike.get(_folded_label(label), [])
+    def position(label: object, key: Hashable) -> int:
+        candidates = alike.get(key, [])
         return exact.get(str(label), candidates[0] if len(candidates) == 1 else -1)
 
-    codes, found = pd.factorize(cells)
-    return pd.Categorical.from_codes(np.array([*map(position, found), -1])[codes], levels)
+    positions = [*map(position, found, keys[len(levels) :]), -1]
+    return pd.Categorical.from_codes(np.array(positions)[codes], levels)
 
 
 def _numbers(cells: pd.Series) -> Floats:

@@ -216,3 +216,9 @@ def test_every_row_gets_a_number_or_a_reason_whatever_its_neighbours(rows, fit):
     assert (np.isfinite(table.prediction) != table.note.str.startswith("Not predicted")).all()
     alone = fit.predict({"Floor area": [4], "zone": ["North"]})[0]
     assert table.prediction.iloc[-1] == pytest.approx(alone)
+
+
+def test_a_new_label_is_forgiven_only_what_the_reader_would_merge():
+    frame = pd.DataFrame({"unit": ["MW", "kW", "MW", "kW"], "y": [1, 3, 2, 5]})
+    rows = match_rows(linreg.prepare(frame, "y", ["unit"]), {"unit": ["KW", "mW"]})
+    assert rows.usable.tolist() == [True, False]

@@ -1,5 +1,7 @@
 """Columns of labels, with spellings that differ only in case or spaces merged."""
 
+import unicodedata
+from collections.abc import Iterable
 from string import ascii_lowercase
 
 import numpy as np
@@ -53,6 +55,13 @@ def read_labels(cells: pa.Array, name: str, reading: Reading, notes: Notes) -> p
     rank[order] = np.arange(len(kept))
     categories = pd.Index(kept.take(order).to_pandas(), dtype="str")
     return pd.Categorical.from_codes(np.append(rank[group], -1)[codes], categories)
+
+
+def spelling_keys(labels: Iterable[object]) -> list[str]:
+    """Equal for two of these labels where a column of them would be merged."""
+    texts = [unicodedata.normalize("NFKC", str(label)) for label in labels]
+    keys: list[str] = _keys(pa.array(texts, pa.string())).to_pylist()
+    return keys
 
 
 def _keys(labels: pa.Array) -> pa.Array:
