@@ -6,11 +6,13 @@ beside another. So a perfect order counts only where such a design could not exp
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from linreg.support.arrays import Bools, Floats
+from linreg.support.blocks import row_blocks
 from linreg.support.sampling import sample_rows
 from linreg.tables.summary import kind_of
 
@@ -18,7 +20,8 @@ _SCREENED_ROWS, _JUDGED_ROWS = 200, 2000
 _FEWEST_ROWS, _MANY_ROWS, _MANY_VALUES = 5, 50, 30
 _ROUNDED, _EXACT = 0.01, 1e-6  # a formula's misses, relative to the spread of the values
 _WIDEST_CUT = 6  # the gap at a band's edge, in typical gaps between the target's values
-_PREDICTOR_NAME = re.compile(r"(?i)[xt]_?\d*")
+_BLOCK_CELLS = 2**21
+_PREDICTOR_NAMES = ("x", "t")
 _RANK_NAME = re.compile(r"(?i)rank|(?:percent|quant|quart|quint|dec)ile")
 _RATE_NAME = re.compile(r"(?i:(?<![a-z])per(?![a-z]))|Per[A-Z]|/")
 _SCALES = (np.positive, np.log, np.log1p, np.sqrt, np.square, np.reciprocal)
@@ -33,24 +36,27 @@ def restating(frame: pd.DataFrame, target: str, features: Sequence[str]) -> list
         return []
     y, few = y[rows], sample_rows(len(rows), _SCREENED_ROWS)
     screen = _as_numbers(frame.iloc[rows[few]][list(features)], y[few])
-    found = []
-    for name, x, ordered in zip(features, screen.T, _in_order(screen, y[few]), strict=True):
-        akin = _akin(str(name), str(target))
-        if _PREDICTOR_NAME.fullmatch(str(name)):
-            continue
-        if ordered:
-            column = frame[name].iloc[rows]
-            if _restates(column, _as_numbers(column.to_frame(), y)[:, 0], y, akin):
+    found = [
+        name
+        for name, x in zip(features, screen.T, strict=True)
+        if _RATE_NAME.search(str(name)) and _akin(name, target) and _is_rate(x, y[few], screen)
+    ]
+    suspects = list(compress(features, _in_order(screen, y[few])))
+    for block in row_blocks(len(suspects), len(rows), _BLOCK_CELLS):
+        table = frame[suspects[block]].iloc[rows]
+        columns = _as_numbers(table, y)
+        for j in np.flatnonzero(_in_order(columns, y)):
+            name = table.columns[j]
+            if _restates(table[name], columns[:, j], y, _akin(name, target)):
                 found.append(name)
-        elif akin and _RATE_NAME.search(str(name)) and _is_rate(x, y[few], screen):
-            found.append(name)
-    return found
+    return [name for name in found if str(name).casefold() not in _PREDICTOR_NAMES]
 
 
 def _restates(column: pd.Series, x: Floats, y: Floats, akin: bool) -> bool:
+    """For an x that is in the order of y."""
     known, labelled = np.isfinite(x), kind_of(column) != "number"
     x, y = x[known], y[known]
-    if len(x) < _FEWEST_ROWS or not (np.ptp(x) and np.ptp(y) and _in_order(x[:, None], y)[0]):
+    if len(x) < _FEWEST_ROWS or not (np.ptp(x) and np.ptp(y)):
         return False
     (levels, counts), values = np.unique(x, return_counts=True), np.unique(y)
     if akin and not labelled and len(levels) >= _FEWEST_ROWS and _by_formula(x, y, _ROUNDED):
@@ -132,7 +138,9 @@ def _jagged(values: Floats) -> bool:
 
 def _akin(name: str, target: str) -> bool:
     """Whether one name holds the other: logwage and wage, or log_y and y."""
-    short, long = sorted((re.findall(r"[^\W_]+", n.casefold()) for n in (name, target)), key=_size)
+    short, long = sorted(
+        (re.findall(r"[^\W_]+", str(n).casefold()) for n in (name, target)), key=_size
+    )
     return "".join(short) in ("".join(long) if _size(short) > 2 else long)
 
 

@@ -64,6 +64,10 @@ def roles_for_target(
         name: Role("number") if role.kind == "target" else role
         for name, role in (roles or column_roles(frame)).items()
     } | {target: Role("target")}
+    if not (known := frame[target].notna()).all():
+        # A column is not empty for being blank where the target is.
+        for name in frame.columns[2 * frame.count() < len(frame)].drop(target, errors="ignore"):
+            found[name] = _role(str(name), frame[name][known])
     features = [name for name, role in found.items() if role.kind in ("number", "category")]
     # An exact relation is the subject of a table that holds nothing else.
     if len(copies := restating(frame, target, features)) < len(features):

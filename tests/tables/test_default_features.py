@@ -81,6 +81,11 @@ def test_roles_follow_the_target():
         roles_for_target(frame, "z")
 
 
+def test_a_column_is_judged_on_the_rows_that_have_the_target():
+    frame = pd.DataFrame({"other": OTHER, "pay": PAY}).where(pd.Series(STEPS < 100), axis=0)
+    assert roles_for_target(frame.assign(full=PAY[::-1]), "pay")["other"].kind == "number"
+
+
 CODES = 500_000_000 + RNG.choice(10**8, ROWS, replace=False)
 
 
