@@ -47,6 +47,14 @@ DOUBTS = [
     ("t\tv\n0\t100\n1\t81,205\n", "v", [[100, 81.205], [100, 81205]]),
     ("t\tv\n0\t850\n1\t1,200\n", "v", [[850, 1200], [850, 1.2]]),
     ("Site A\nx\tv\n1\t2\n2\t4\nSite B\nx\tv\n3\t6\n4\t8", "v", [[2, 4, 6, 8], [2, 4], [6, 8]]),
+    (
+        column("yok|1|2|yok|3"),
+        "v",
+        [[None, 1, 2, None, 3], [0, 1, 2, 0, 3], ["yok", "1", "2", "yok", "3"]],
+    ),
+    ("2023\nv,y\n1,2\n2,4\n\n2024\nv,y\n3,6\n4,8", "v", [[1, 2, 3, 4], [1, 2], [3, 4]]),
+    ("A\nt,v\n1,1\n2,2\n3,3\n\nB\nt,v\n2022,8\n2023,9", "v", [[1, 2, 3], [8, 9], [1, 2, 3, 8, 9]]),
+    ("g,v\nA,1\nB,2\nC,4\n\nSummary\nn,v\n3,7\n", "v", [[1, 2, 4], [7]]),
     (column("0|1|2|3+|1"), "v", [["0", "1", "2", "3+", "1"], [0, 1, 2, 3, 1]]),
     (
         'picks,hours,score\n1,2.5,10\n"1,3",3.5,12\n2,1.5,9\n"2,3",4.5,15\n3,2.0,11',
@@ -116,6 +124,15 @@ CODED = "x,y\n1,2\n2,4\n3,{}\n4,8\n5,10\n"
             [1, 2, 3, 4, 5, 6],
         ),
         (SHOPS + "Totalt;5,5;4062", "sales", SALES),
+        ("g,a,b,c\nA,3,431,1\nB,5,612,2\nC,4,557,2\nOgółem,12,1600,9", "a", [3, 5, 4]),
+        (
+            "g,a,b\nA,-3.2,431\nB,5.1,-612\nC,4.4,557\nD,-8.7,90\nSaldo,-2.4,466",
+            "b",
+            [431, -612, 557, 90],
+        ),
+        ('a,b\n"12,5","3,4"\n"13,1","4,5"\n14,"5,2"', "b", [3.4, 4.5, 5.2]),
+        ("Missing = -888.8\n" + CODED.format(-888.8), "y", None),
+        ("Nothing is missing. Range -5 to 10\n" + CODED.format(-5), "y", [2, 4, -5, 8, 10]),
         (SHOPS + "Yhteensä;33;4062\nKeskiarvo;5,5;677", "sales", SALES),
         (SHOPS + "Średnia;5,5;677,0", "sales", SALES),
         (
@@ -251,3 +268,14 @@ def test_a_closing_row_is_left_out_only_if_it_sums_up(seed, label, summed):
     )
     assert len(table.frame) == len(values) + (not summed)
     assert not table.questions
+
+
+def test_many_titled_blocks_are_one_table():
+    text = "".join(f"Site {i}\nx,y\n1,{i}\n2,3\n\n" for i in range(130))
+    assert cells(read_table(text.encode()))["x"] == [1, 2] * 130
+
+
+def test_the_total_of_a_long_table_is_found():
+    amounts = np.random.default_rng(0).integers(1, 500, 3000)
+    text = "g,v\n" + "".join(f"a,{v}\n" for v in amounts) + f"Yhteensä,{amounts.sum()}\n"
+    assert cells(read(text))["v"] == list(amounts)

@@ -27,7 +27,6 @@ _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32)])
 _SAMPLE_ROWS, _SAMPLE_BYTES, _SAMPLE_CELLS = 200, 2**20, 30
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
 _UNSPLIT = re.compile(r"[,;|\t]|\d\s+[-+]?[\d.]")
-_MARKUP = re.compile(rb'\s*(?:<!doctype|<html|<\?xml|<table|\[\s*[{\[]|\{\s*")', re.IGNORECASE)
 
 
 def read_text(
@@ -86,8 +85,6 @@ def _plain_lines(data: bytes) -> bytes:
         raise LinregError("The file is binary, or text in another encoding.")
     if not plain or plain.isspace():
         raise LinregError("The file is empty.")
-    if _MARKUP.match(plain):
-        raise LinregError("The file is HTML, XML or JSON. Save the table as CSV or .xlsx.")
     return plain.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in plain else plain
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -15,6 +16,7 @@ _JUDGED_COLUMNS = 100
 _TOP_ROWS = 200
 _ABSENT = (Look.BLANK, Look.MISSING)
 _REMARK = re.compile(r"^#\s|:$|^(?:source|note)s?:", re.IGNORECASE)
+# The form of a comment such as # Readings taken hourly.
 _SENTENCE = re.compile(r"#\xa0(Aa( Aa)* a( a| Aa)*$|.*a[.:]$)")
 _NOTES_KEY = re.compile(r"\b(?:notes?|comments?)\W*$", re.IGNORECASE)
 _WITH_UNIT = re.compile(rf"[\d.,]+ ?{UNIT}")
@@ -49,8 +51,9 @@ class Row:
 
 
 def judge(grid: Grid, positions: Ints | list[int]) -> list[Row]:
+    looked = cache(look)  # cells repeat; a lasting cache would hold on to users' text
     return [
-        Row(int(i), int(grid.lengths[i]), cells, [*map(look, cells)], sum(map(bool, cells)))
+        Row(int(i), int(grid.lengths[i]), cells, [*map(looked, cells)], sum(map(bool, cells)))
         for i, cells in zip(positions, grid.rows(positions, _JUDGED_COLUMNS), strict=True)
     ]
 
@@ -98,6 +101,7 @@ class Shape:
         # Above a column of dates, a number can be a name too.
         unlike = (row.looks[j] not in (kind, *_ABSENT) for j, kind in self.typed.items())
         named = self.words(row) or not self.typed or (any(unlike) and not self.values(row))
+        named = named or (list(self.typed) == [0] and not row.cells[0])  # as over row numbers
         spans = row.cells[0][:1] != "#" or any(row.length == other.length for other in self.body)
         return bool(named) and spans and wide
 
@@ -112,13 +116,10 @@ class Shape:
         words = self.words(row)
         later = [other for other in self.body if other.position > row.position]
         labels = [j for j, cell in enumerate(row.cells) if j not in self.typed and cell]
-        if (
-            self.values(row)
-            or not words
-            or any(o.cells[j] == row.cells[j] for j in labels for o in later)
-        ):
+        recurs = any(other.cells[j] == row.cells[j] for j in labels for other in later)
+        if self.values(row) or not words or recurs:
             return True
-        # Names are written alike and differ; a record's label is written like the labels below.
+        # A record's label is written like those below it; names share a style and all differ.
         own = form(row.cells[labels[0]]) if labels else ""
         alike = own and any(form(other.cells[labels[0]]) == own for other in later)
         repeated = self.width > 1 and bool(row.cells[0]) and (len(words) > 1 or not labels)
@@ -158,7 +159,7 @@ def guess_header(shape: Shape, aligned: bool) -> int:
     # A comment holds the names only if it is no sentence, and no other comment has the last word.
     if above and (text := " ".join(above[-1].cells).strip()).startswith("#\xa0"):
         later = "".join("".join(row.cells) for row in top[top.index(above[-1]) + 1 : start])
-        above *= not (re.search(r"\w", later) or _SENTENCE.match(form(text)))
+        above = [] if re.search(r"\w", later) or _SENTENCE.match(form(text)) else above
     named = any(len({*row.cells} - {""}) >= top[start - len(top)].filled for row in above)
     if start < len(top) - 1 and not named and _numbers_name(shape, top[start], top[start + 1 :]):
         return top[start].position + 1

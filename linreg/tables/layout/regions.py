@@ -136,7 +136,7 @@ def _data(grid: Grid, shape: Shape, block: Block, keep_rows: bool, notes: Notes)
         rows = _without(grid, rows, marked & ~marked.all(), "a comment", notes)
     rows = _without(grid, rows, rows >= _footer(grid, shape, rows), "text under the table", notes)
     heading = (grid.filled[rows] == 1) & (0 in shape.typed and shape.width > 1 and not keep_rows)
-    heading[heading] = matches(grid.cells(0, rows[heading]), r"^\pL{2}[^\d]*(\d{1,2})?$")
+    heading[heading] = matches(grid.cells(0, rows[heading]), r"^\pL{3}\D*\d*$")
     return _without(grid, rows, heading, "a heading", notes)
 
 

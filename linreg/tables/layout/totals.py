@@ -22,7 +22,7 @@ _STATISTIC = (
     r"(?i)^(?:median|min(?:imum)?|max(?:imum)?|count|n|variance|s[de]|sem|cv|std|slope|intercept"
     r"|r[2²]?|correlation|st(?:andard|d)?\.? ?(?:dev(?:iation)?|err(?:or)?))\W*$"
 )
-_LABEL_COLUMNS, _NUMBER_COLUMNS, _LAST_ROWS, _LONGEST_RUN, _LONG_TABLE = 3, 20, 8, 1000, 20_000
+_LABEL_COLUMNS, _NUMBER_COLUMNS, _LAST_ROWS, _LONGEST_RUN, _LONG_TABLE = 3, 20, 8, 1000, 2000
 _PROVEN, _DOUBTFUL = 1e-3, 1e-2  # chances of a coincidence
 _STEPS = 10.0 ** np.arange(9, -10, -1)
 
@@ -52,9 +52,11 @@ def _may_sum_up(grid: Grid, layout: Layout, decimal: str) -> bool:
     """A long table is searched only if its end has such a word, or a number that dwarfs others."""
     for j in layout.columns[:_NUMBER_COLUMNS] if len(layout.rows) > _LONG_TABLE else ():
         end = grid.cells(j, layout.rows[-_LONGEST_RUN:])
-        sizes = np.nan_to_num(np.abs(read_numbers(end, decimal).values))
-        named = matches(end[-_LAST_ROWS:], f"{_SUM}|{_MEAN}").any()
-        if named or sizes[-_LAST_ROWS:].max() / 10 > sizes[:-_LAST_ROWS].max():
+        if layout.shape.typed.get(j) is Look.NUMBER:
+            sizes = np.nan_to_num(np.abs(read_numbers(end, decimal).values))
+            if sizes[-_LAST_ROWS:].max() / 10 > sizes[:-_LAST_ROWS].max():
+                return True
+        if j in layout.columns[:_LABEL_COLUMNS] and matches(end, f"{_SUM}|{_MEAN}").any():
             return True
     return len(layout.rows) <= _LONG_TABLE
 
@@ -96,29 +98,31 @@ def _chance(row: Floats, others: Floats, labelled: bool, called_mean: bool = Fal
     """How likely a row of data is to match the sums or means of the others as closely as this."""
     known = np.isfinite(row) & np.isfinite(others).any(axis=0)
     row, others = row[known], others[:, known]
-    if len(others) < 3 - called_mean or not len(row):
+    if len(others) < 2 or not len(row):
         return np.inf
     total, mean, count = np.nansum(others, 0), np.nanmean(others, 0), (np.abs(others) > 0).sum(0)
     low, high = np.nanmin(others, 0), np.nanmax(others, 0)
     step, own = _step(others[:_LONGEST_RUN]), np.minimum(_step(row[None]), 1)
     slack = np.where(step < 1, step * np.sqrt(count), own) / 2  # parts may have been rounded
-    is_sum = (np.abs(row / total - 1) <= slack / np.abs(total) + 1e-12) & (count > 2)
-    is_mean = np.abs(row - mean) <= 0.501 * own
-    # The last of a series that doubles is all but the sum of the rest.
-    outside = is_sum & ((row > 1.01 * high) | (row < 1.01 * low)) & (row != 2 * high)
-    # Beside a sum, a rate or a year is neither sum nor mean, but lies among its column's values.
-    if not (is_sum | is_mean | (outside.any() & (low <= row) & (row <= high))).all():
+    slack[row == 2 * high] = 0  # the last of a series that doubles is all but the sum of the rest
+    is_sum = np.abs(row / total - 1) <= slack / np.abs(total) + 1e-12
+    is_sum &= ~np.isclose(row, [low, high], 0.01, 0).any(axis=0)  # one part alone is no sum
+    matched = is_sum | (np.abs(row - mean) <= 0.501 * own)
+    within = (low <= row) & (row <= high)
+    outside = is_sum & ~within
+    if not (outside.any() or matched.all()):
         return np.inf
     # A mean often has more decimals than the values, as a further value seldom has.
     width = np.where(own < np.minimum(step, 1), own / 10, np.maximum(own, step))
-    inside = np.where(
-        is_mean, np.maximum(width, 1e-9 * np.abs(row)) / (2.5 * np.nanstd(others, 0)), 1
-    )
+    inside = np.maximum(width, 1e-9 * np.abs(row)) / (2.5 * np.nanstd(others, 0))
     chances = np.where(outside, np.maximum(2 * slack, step) / np.abs(total) / count, inside)
-    chance = float(np.fmin(chances, 1).prod())
-    if not labelled:  # numbers alone need more proof, and at the means may be a design's centre
-        return 100 * chance if outside.any() else max(100 * chance, _PROVEN)
-    return chance * (1e-4 if called_mean else 1 if outside.any() else 10)
+    # Beside a sum, a rate lies within its column; any other number counts against the row.
+    chance = float(np.where(matched, np.fmin(chances, 1), np.where(within, 1, 30)).prod())
+    if called_mean:
+        return chance * 1e-4
+    chance *= 100 if not labelled else 1 if outside.any() else 30
+    # Two rows prove nothing, and numbers alone at the means may be the centre of a design.
+    return chance if len(others) > 2 and (labelled or outside.any()) else max(chance, _PROVEN)
 
 
 def _step(values: Floats) -> Floats:

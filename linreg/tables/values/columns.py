@@ -126,10 +126,10 @@ class ColumnReader:
         odd = odd.filter(~among(pc.utf8_lower(odd), text.NOTHING))
         few_values = len(cells.unique()) <= _FEW_LABELS
         # Cells such as 2- and 3K are numbers only if the user says so.
-        signed = len(odd) and matches(odd, r"^[\d.,]+ ?[-+KMB]$").all()
+        signed = matches(odd, r"^[\d.,]+ ?[-+KMB]$")
         if self.used.decimal != "," and are_lists(cells) and matches(cells, ",").any():
             verdict, odd = False, cells.filter(matches(cells, ","))
-        elif signed and (few_values or len(odd) > max(0.05 * total, 1)):
+        elif len(odd) and signed.all() and (few_values or len(odd) > max(0.05 * total, 1)):
             verdict = False
         elif len(odd) <= max(0.05 * total, 1) or matches(odd, r"^[<>≤≥]=? ?[-\d.,]+$").all():
             varied = len(cells.unique()) > min(_FEW_LABELS, total / 2)
@@ -137,9 +137,12 @@ class ColumnReader:
         elif 2 * len(odd) > total or len(cells.unique()) <= min(_FEW_LABELS, total / 2):
             return False
         else:
-            verdict = len(odd.unique()) <= _FEW_WORDS
+            verdict = len(odd.unique()) <= _FEW_WORDS and not signed.any()
         answers = [("Labels", {"categories": [name]}), ("Numbers", {"numbers": [name]})]
-        question = f"with cells such as {quoted(odd[0].as_py())}, are the values labels or numbers?"
+        word = odd[0].as_py()
+        if verdict and len(odd.unique()) == 1:
+            answers.insert(1, (f"Numbers, and {quoted(word)} is 0", {"zero": [f"{name}={word}"]}))
+        question = f"with cells such as {quoted(word)}, are the values labels or numbers?"
         self.notes.ask(question, dict(answers[::-1] if verdict else answers), name)
         return verdict
 

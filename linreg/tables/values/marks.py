@@ -24,7 +24,7 @@ def guess_decimal(columns: dict[str, pa.Array], separator: str | None, notes: No
     # A label such as 1.5 among words says nothing about the numbers.
     numeric = 4 * (point | comma).sum(axis=1) >= mask(sample.is_valid()).reshape(shape).sum(axis=1)
     votes = np.sign((comma & ~point).sum(axis=1) - (point & ~comma).sum(axis=1)) * numeric
-    sure = [votes[j] < 0 or not are_lists(samples[j]) for j in np.flatnonzero(votes)]
+    sure = [votes[j] < 0 or not are_lists(samples[j], strict=True) for j in np.flatnonzero(votes)]
     if any(sure):
         lead = votes[votes != 0][sure].sum()
         return "," if lead > 0 or (lead == 0 and separator == ";") else "."
@@ -49,12 +49,16 @@ def guess_decimal(columns: dict[str, pa.Array], separator: str | None, notes: No
     return usual
 
 
-def are_lists(cells: pa.Array) -> bool:
-    """Whether cells such as 1,3 could be the ticked options of a question, and not decimals."""
+def are_lists(cells: pa.Array, strict: bool = False) -> bool:
+    """Whether cells such as 1,3 could be the ticked options of a question, and not decimals.
+
+    `strict` is for a file with no decimal point, where each later item must also come first.
+    """
     top = cells[:1000].drop_null()
     if not matches(top, r"^[1-9]\d?(, ?[1-9]\d?)*$").all():
         return False
     lists = [[int(item) for item in cell.split(",")] for cell in top.unique().to_pylist()]
     firsts, lengths = {items[0] for items in lists}, {len(items) for items in lists}
-    recurring = any(firsts.intersection(items[1:]) for items in lists)
-    return (len(lengths) > 1 or recurring) and all(len(i) == len({*i}) for i in lists)
+    recurring = [item in firsts for items in lists for item in items[1:]]
+    shaped = all(recurring) or max(lengths) > 2 if strict else any(recurring) or len(lengths) > 1
+    return shaped and all(len(items) == len({*items}) for items in lists)

@@ -7,12 +7,11 @@ import numpy as np
 from linreg.support.arrays import Floats
 from linreg.tables.reading import number_text
 
-_CODE = re.compile(r"-?9{2,}([.,]9+)?|-9([.,]9+)?|-[1-9]00+|-7{2,}|-8{2,}")
-_NUMBER = re.compile(r"(?<![\w.,/-])-?\d+(?:[.,]\d+)?(?![.,]?\d|[-/%])")
+_CODE = re.compile(r"-?9{2,}([.,]9+)?|-9([.,]9+)?|-[1-9]00+|-(77+|88+)(\.[78]+)?")
+_NUMBER = re.compile(r"(?<![\w.,/-])-?\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?(?![.,]?\d|[-/%])")
 _MISSING = re.compile(
     r"(?i)missing|no.?data|not available|fill.?value|fehl|manqu|falta|ausente|perdido|mancant"
     r"|ontbre|sakna|mangle|puuttu|brak|chyb|пропу|отсутств|[缺欠][失测測损損]|결측"
-    r"|(?<![\w.])-99+([.,]9+)?(?![.,]?\d)"  # in any language, this is mentioned for one reason
 )
 _FEW_VALUES = 3
 
@@ -23,12 +22,16 @@ def for_column(codes: tuple[str, ...], name: str) -> list[str]:
 
 
 def declared_codes(remarks: list[str]) -> list[str]:
-    """The codes that the text around a table names in a line about missing values."""
-    lines = [line.replace("−", "-") for line in remarks if _MISSING.search(line.replace("−", "-"))]
-    numbers = [n.replace(",", ".") for line in lines for n in _NUMBER.findall(line)]
-    codes = [number_text(number) for number in dict.fromkeys(numbers)]
-    # A bare 99 in such a line may be a count of rows.
-    return [code for code in codes if (_CODE.fullmatch(code) and code != "99") or code == "-1"]
+    """The codes that the text around a table names in a sentence about missing values."""
+    codes = []
+    for sentence in re.split(r"\n|[.;] ", "\n".join(remarks).replace("−", "-")):
+        for written in _NUMBER.findall(sentence):
+            code = number_text(written.replace(",", "."))
+            # A small number there may be a count of rows. A -999 has one meaning in any language.
+            odd = code.startswith(("-", "999")) or "e" in code
+            if (odd and _MISSING.search(sentence)) or re.fullmatch(r"-99+(\.9+0?)?", code):
+                codes.append(code)
+    return codes
 
 
 def suspected_codes(values: Floats) -> list[float]:
