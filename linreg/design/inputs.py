@@ -80,6 +80,11 @@ def check_same_order(X: Any, y: Any, name: str = "y") -> None:
         )
 
 
+def row_number(column: pd.Series, position: int) -> Any:
+    """For a message, counted from 1. Rows taken from a table keep their numbers there."""
+    return column.index[position] if column.index.name == "row" else position + 1
+
+
 def check_cells(rows: int, terms: int, cause: str = "") -> None:
     """Refuse a matrix past the limit, before it is made."""
     if rows * terms > (most := limits().cells):
@@ -109,28 +114,30 @@ def numbers(column: pd.Series, label: str) -> Floats:
     """The column as floats, NaN where a cell is missing. It may share the column's memory."""
     if column.dtype.kind not in _NUMBER_KINDS and infer_dtype(column) not in _NUMBER_OBJECTS:
         missing = column.isna().to_numpy()
-        for row, cell in enumerate(column):
-            if not (missing[row] or isinstance(cell, Real | Decimal | np.bool_)):
-                raise LinregError(f"{label} needs numbers, but row {row + 1} holds {cell!r}.")
+        for at, cell in enumerate(column):
+            if not (missing[at] or isinstance(cell, Real | Decimal | np.bool_)):
+                row = row_number(column, at)
+                raise LinregError(f"{label} needs numbers, but row {row} holds {cell!r}.")
     try:
         return column.to_numpy(dtype=float, na_value=np.nan)
     except OverflowError:
         raise LinregError(f"{label} holds a number too large for floating point.") from None
 
 
-def check_finite(values: Floats, label: str) -> None:
+def check_finite(values: Floats, label: str, column: pd.Series | None = None) -> None:
     """Refuse NaN and infinity in one column, naming the first such row, counted from 1."""
     finite = np.isfinite(values)
     if not finite.all():
         row = int(finite.argmin())
         fault = "a missing value (NaN)" if np.isnan(values[row]) else "an infinite value (inf)"
-        raise LinregError(f"{label} has {fault} in row {row + 1}.")
+        number = row + 1 if column is None else row_number(column, row)
+        raise LinregError(f"{label} has {fault} in row {number}.")
 
 
 def finite_numbers(column: pd.Series, feature: str) -> Floats:
     """As `numbers`, but no cell may be missing or infinite."""
     values = numbers(column, label := f"Column '{feature}'")
-    check_finite(values, label)
+    check_finite(values, label, column)
     return values
 
 

@@ -2,14 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import tzinfo
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from linreg.design import inputs
+from linreg.design import dates, inputs
 from linreg.design.blend import Blend
-from linreg.design.terms import Coding, Dummies, Powers, asked_powers
+from linreg.design.expressions import Columns
+from linreg.design.formula import Factor, Formula, features_of
+from linreg.design.frames import asked_terms
+from linreg.design.products import Product, WholeTerm, learn_coding, products_of
+from linreg.design.response import Response
+from linreg.design.terms import Coding, Dummies
 from linreg.errors import LinregError
 from linreg.support.arrays import Floats
 from linreg.support.blocks import row_blocks
@@ -23,32 +29,39 @@ class Design:
 
     _names: tuple[str, ...] | None
     _width: int
-    codings: Mapping[str, Coding] = field(hash=False)  # any other feature is a term as it stands
+    intercept: bool = True
+    _formula: Formula | None = None  # None if each feature is a number, and a term as it stands
+    codings: Mapping[Factor, Coding] = field(default_factory=dict, hash=False)
+    zones: Mapping[str, tzinfo | None] = field(default_factory=dict, hash=False)  # of each date
 
     @classmethod
     def learn(cls, X: Any, intercept: bool = True, powers: bool = True) -> "Design":
-        """Categories get dummies. With `powers`, so do the polynomial terms that X asks for."""
+        """The terms that X asks for, or else one a feature. Curves are only for `powers`."""
         table, names = inputs.as_table(X)
-        if not (width := table.shape[1]):
-            raise LinregError("X has no columns.")
+        asked = asked_terms(X)
+        if not (width := table.shape[1]) and not (asked and asked.intercept and intercept):
+            raise LinregError("X has no columns." if asked is None else "The formula has no terms.")
         if width > limits().columns:
             raise LinregError(f"X has {width:,} columns, past the limit of {limits().columns:,}.")
         inputs.check_distinct(names or ())
-        codings: dict[str, Coding] = {}
-        degrees = asked_powers(X) if powers else {}
-        if isinstance(table, pd.DataFrame) and (degrees or not inputs.all_numbers(table)):
-            features = names or inputs.default_names(width)
-            for feature, (_, column) in zip(features, table.items(), strict=True):
-                if inputs.is_category(column, f"Column '{feature}'"):
-                    codings[feature] = dummies = Dummies.learn(feature, column)
-                    if not intercept and len(dummies.levels) > 1:
-                        # Its terms add up to 1, and so stand in for the intercept from here on.
-                        codings[feature], intercept = replace(dummies, baseline=None), True
-                elif feature in degrees:
-                    codings[feature] = Powers.learn(feature, degrees[feature], column)
-        design = cls(names, width, codings)
-        if codings:
-            inputs.check_distinct(design.terms)
+        if asked is None and inputs.all_numbers(table):
+            return cls(names, width, bool(intercept))
+
+        features = inputs.default_names(width) if names is None else names
+        formula = (asked or Formula(None, ())).over(features)
+        columns = _named_columns(table, features)
+        dated = [f for f in features if f in formula.dates or dates.holds_dates(columns[f])]
+        columns |= {name: dates.as_dates(columns[name], name) for name in dated}
+        if not powers:
+            formula = formula.straightened()
+        if dated:
+            formula = formula.replacing({Factor.of(f): Factor.of(f, "trend") for f in dated})
+        inputs.check_cells(len(table), len(formula.terms))
+        codings = {f: coding for f in formula.factors if (coding := learn_coding(f, columns))}
+        zones = {name: columns[name].dt.tz for name in dated}
+        design = cls(names, width, bool(intercept) and formula.intercept, formula, codings, zones)
+        design._check_size(len(table))
+        inputs.check_distinct(design.terms)
         return design
 
     @lazy
@@ -56,22 +69,51 @@ class Design:
         """Names of the input columns."""
         return inputs.default_names(self._width) if self._names is None else self._names
 
+    @lazy
+    def formula(self) -> Formula:
+        """The model, with every term written out."""
+        return self._formula or Formula(None, ()).over(self.features)
+
+    @property
+    def response(self) -> Response | None:
+        """The formula's left side, if that transforms the target."""
+        left = self._formula and self._formula.response
+        return left if left and left.function else None
+
     @property
     def levels(self) -> dict[str, tuple[Any, ...]]:
-        """The levels of each categorical feature, baseline first."""
-        return {name: c.levels for name, c in self.codings.items() if isinstance(c, Dummies)}
+        """The levels of each category, baseline first."""
+        return {c.feature: c.levels for c in self.codings.values() if isinstance(c, Dummies)}
+
+    @lazy
+    def _products(self) -> list[Product]:
+        return products_of(self.formula.terms, self.codings, self.intercept)
 
     @lazy
     def terms(self) -> tuple[str, ...]:
         """Names of the matrix columns."""
-        if not self.codings:
+        if self._formula is None:
             return self.features
-        return tuple(term for feature in self.features for term in self._terms_of(feature))
+        return tuple(name for product in self._products for name in product.names)
+
+    @lazy
+    def whole_terms(self) -> dict[str, WholeTerm]:
+        """The formula's terms by name, each with all its matrix columns."""
+        found, start = {}, 0
+        for product in self._products:
+            factors, end = product.factors, start + product.width
+            whole = WholeTerm(range(start, end), features_of(factors), frozenset(factors))
+            name = ":".join(factor.label for factor in factors)
+            # x and C(x) have one label.
+            found[":".join(f.text for f in factors) if name in found else name], start = whole, end
+        return found
 
     @lazy
     def term_features(self) -> tuple[str, ...]:
-        """The feature that each term comes from."""
-        return tuple(feature for feature in self.features for _ in self._terms_of(feature))
+        """The feature that each term comes from; of a product, its features joined by ":"."""
+        if self._formula is None:
+            return self.features
+        return tuple(":".join(t.features) for t in self.whole_terms.values() for _ in t.columns)
 
     @lazy
     def _index(self) -> pd.Index:
@@ -82,8 +124,19 @@ class Design:
         """The terms, to label a table with."""
         return self._index.view()
 
-    def recoded(self, codings: Mapping[str, Coding]) -> "Design":
+    def recoded(self, codings: Mapping[Factor, Coding]) -> "Design":
         return replace(self, codings={**self.codings, **codings})
+
+    def target(self, y: Any, rows: int) -> Floats:
+        """A checked copy of y, on the scale of the fit."""
+        return inputs.target(self.response.unless_applied(y) if self.response else y, rows)
+
+    def columns(self, table: np.ndarray | pd.DataFrame) -> Columns:
+        """Those of a table of the features in their order, with dates on the training clock."""
+        columns = _named_columns(table, self.features)
+        for name, zone in self.zones.items():
+            columns[name] = dates.in_zone(dates.as_dates(columns[name], name), zone)
+        return columns
 
     def matrix(self, X: Any) -> Floats:
         """The terms of raw rows. A DataFrame is matched by name, anything else by position."""
@@ -104,12 +157,9 @@ class Design:
 
     def matrix_by_position(self, table: np.ndarray | pd.DataFrame) -> Floats:
         """The terms of a table whose columns are the features, in their order."""
-        counts = {feature: len(levels) for feature, levels in self.levels.items()}
-        widest = max(counts, key=counts.__getitem__, default=None)
-        cause = "" if widest is None else f" Column '{widest}' has {counts[widest]:,} levels."
-        inputs.check_cells(len(table), len(self.terms) if self.codings else self._width, cause)
-        if self.codings or not inputs.all_numbers(table):
-            return self._by_column(pd.DataFrame(table, copy=False))
+        self._check_size(len(table))
+        if self._formula or not inputs.all_numbers(table):
+            return self._by_product(self.columns(table), len(table))
         if isinstance(table, pd.DataFrame):
             table = table.to_numpy(dtype=float, na_value=np.nan)
         matrix = np.empty_like(table, dtype=float)
@@ -122,19 +172,28 @@ class Design:
                     inputs.check_finite(column.astype(float), f"Column '{feature}'")
         return matrix
 
-    def _by_column(self, frame: pd.DataFrame) -> Floats:
-        matrix, start = np.zeros((len(frame), len(self.terms)), order="F"), 0
-        for feature, (_, column) in zip(self.features, frame.items(), strict=True):
-            end = start + len(self._terms_of(feature))
-            if feature in self.codings:
-                self.codings[feature].fill(matrix[:, start:end], column)
-            else:
-                matrix[:, start] = inputs.finite_numbers(column, feature)
-            start = end
-        return matrix
+    def _check_size(self, rows: int) -> None:
+        """Counts the terms without naming or making them."""
+        if self._formula is None:
+            return inputs.check_cells(rows, self._width)
+        counts = {feature: len(levels) for feature, levels in self.levels.items()}
+        widest = max(counts, key=counts.__getitem__, default=None)
+        cause = "" if widest is None else f" Column '{widest}' has {counts[widest]:,} levels."
+        inputs.check_cells(rows, sum(product.width for product in self._products), cause)
+        crossed = sum(product.width for product in self._products if len(product.factors) > 1)
+        if crossed > (most := limits().columns):
+            raise LinregError(
+                f"Crossing gives {crossed:,} terms, past the limit of {most:,}.{cause}"
+            )
+        return None
 
-    def _terms_of(self, feature: str) -> list[str]:
-        return self.codings[feature].names if feature in self.codings else [feature]
+    def _by_product(self, columns: Columns, rows: int) -> Floats:
+        matrix, start = np.zeros((rows, len(self.terms)), order="F"), 0
+        cells = {factor: factor.cells(columns) for factor in self.formula.factors}
+        for product in self._products:
+            product.fill(matrix[:, start : start + product.width], cells)
+            start += product.width
+        return matrix
 
     def _positions(self, names: tuple[str, ...]) -> list[int]:
         position = {name: j for j, name in enumerate(names)}
@@ -142,3 +201,10 @@ class Design:
             if feature not in position:
                 raise LinregError(f"X has no column '{feature}', which the fit uses.")
         return [position[feature] for feature in self.features]
+
+
+def _named_columns(
+    table: np.ndarray | pd.DataFrame, names: tuple[str, ...]
+) -> dict[str, pd.Series]:
+    frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table, copy=False)
+    return {name: column for name, (_, column) in zip(names, frame.items(), strict=True)}

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linreg.design import inputs
+from linreg.design import frames, inputs
 from linreg.design.matrix import Design
 from linreg.errors import LinregError
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.results import read_only
-from linreg.support.weights import weights_of
+from linreg.support.weights import checked, weights_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,8 @@ class Rows:
     y: Floats
     weights: Floats | None
     labels: pd.Index | None  # of X's rows, if it had any
-    counted: Bools | None = None  # which of X's rows these are, if some had weight 0
+    counted: Bools | None = None  # which of the rows given these are, if some were left out
+    data: pd.DataFrame | None = None  # the table that came with a formula
 
     def __post_init__(self) -> None:
         for array in (self.matrix, self.y, self.weights):
@@ -45,16 +46,22 @@ class Rows:
 
     @property
     def positions(self) -> Ints:
-        """Of these rows in X."""
+        """Of these rows among those given."""
         return np.arange(len(self.y)) if self.counted is None else np.flatnonzero(self.counted)
 
     def table(self, X: Any) -> np.ndarray | pd.DataFrame:
-        """These rows of X, the features that they were made from."""
-        table = inputs.as_table(X)[0]
+        """These rows of X, the features that they were made from. X may be their formula."""
+        features = X if self.data is None else self.data[list(self.design.features)]
+        table = inputs.as_table(features)[0]
         return table if self.counted is None else table[self.counted]
 
     def beside(self, labels: Any, name: str) -> pd.Series:
-        """For these rows, the entries of a list that has one for each row of X."""
+        """For these rows, the entries of a list that has one for each row given.
+
+        Beside a formula, the name of a column will do.
+        """
+        if isinstance(labels, str) and self.data is not None:
+            labels = frames.column_named(self.data, labels)
         count = len(self.y if self.counted is None else self.counted)
         if not pd.api.types.is_list_like(labels, allow_sets=False) or np.ndim(labels) != 1:
             raise LinregError(f"{name} must hold one plain label for each row.")
@@ -72,10 +79,15 @@ class Rows:
 def encode(
     X: Any, y: Any, intercept: bool = True, *, powers: bool = True, weights: Any = None
 ) -> Rows:
-    """Learn the design from these rows, and code them by it. A row of weight 0 is left out."""
+    """Learn the design from these rows, and code them by it. A row of weight 0 is left out.
+
+    X may be a formula, and y its table.
+    """
+    if isinstance(X, str):
+        return _encode_formula(X, frames.as_frame(y), intercept, powers, weights)
     table, _ = inputs.as_table(X)
     inputs.check_same_order(X, y)
-    target = inputs.target(y, len(table))
+    target = inputs.target(frames.on_asked_scale(X, y), len(table))
     labelled = isinstance(X, pd.DataFrame | pd.Series)
     inputs.check_same_order(X, weights, "weights")
     weights = weights_of(weights, len(table), y, X)
@@ -97,3 +109,21 @@ def encode(
         weights,
         X.index if labelled else None,
     )
+
+
+def _encode_formula(
+    formula: str, data: pd.DataFrame, intercept: bool, powers: bool, weights: Any
+) -> Rows:
+    """Rows that lack a value in a column in use are left out. `weights` may name a column."""
+    named = isinstance(weights, str)
+    X, y, kept = frames.model_frame(formula, data, [weights] if named else [])
+    if named:
+        weights = data[weights].fillna(0)
+    if pd.api.types.is_list_like(weights):
+        inputs.check_same_order(data, weights, "weights")
+        weights = checked(weights, len(data))[kept]
+    rows = encode(X, y, intercept, powers=powers, weights=weights)
+    counted = np.zeros(len(data), bool)
+    counted[kept[rows.positions]] = True
+    labels = data.index[counted]
+    return replace(rows, labels=labels, counted=None if counted.all() else counted, data=data)

@@ -1,5 +1,6 @@
 """The ways that one feature becomes several terms, each with what it learns from training rows."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Protocol, Self
@@ -9,10 +10,11 @@ import pandas as pd
 
 from linreg.design import inputs
 from linreg.errors import LinregError
-from linreg.support.arrays import Floats
+from linreg.support.arrays import Floats, Ints
+from linreg.support.folds import Folds
+from linreg.support.wording import listed
 
 MAX_DEGREE = 20
-_ASKED_POWERS = "linreg.powers"
 
 
 class Coding(Protocol):
@@ -26,23 +28,29 @@ class Coding(Protocol):
     def fill(self, terms: Floats, column: pd.Series) -> None:
         """Write the terms of these cells into columns of zeros."""
 
-    def decisive_rows(self, column: pd.Series) -> list[int]:
-        """Positions of training rows: any of the rows that include these learn the same fit."""
+    def unusual_folds(self, column: pd.Series, folds: Folds) -> Iterable[Sequence[int] | Ints]:
+        """The folds that may learn another fit than all the rows do, in groups that learn alike."""
 
     def for_fold(self, training: pd.Series) -> Self:
         """As learnt from a fold's training rows, yet able to code the rows that it holds out."""
 
 
+def level_name(level: Any) -> str:
+    """A whole number has no decimals, though a table holds it as a float."""
+    return str(level).removesuffix(".0") if isinstance(level, float) else str(level)
+
+
 @dataclass(frozen=True)
 class Dummies:
-    """A 0/1 term for each level but the baseline. Without an intercept, one category has none."""
+    """A 0/1 term for each level but the baseline, or with no baseline for every level."""
 
     feature: str
     levels: tuple[Any, ...]
     baseline: int | None = 0  # its position among the levels
 
     @classmethod
-    def learn(cls, feature: str, column: pd.Series) -> "Dummies":
+    def learn(cls, feature: str, column: pd.Series, reference: Any = None) -> "Dummies":
+        """The `reference` level, if one is named, comes first."""
         if isinstance(column.dtype, pd.CategoricalDtype):
             present = np.bincount(column.array.codes.astype(np.intp) + 1)[1:].nonzero()[0]
             levels = column.dtype.categories[present].tolist()
@@ -50,11 +58,20 @@ class Dummies:
             levels = sorted(pd.factorize(column)[1].tolist())
         if not levels:
             raise LinregError(f"Column '{feature}' has a missing value in every row.")
+        if reference is not None:
+            named = [j for j, level in enumerate(levels) if reference in (level, level_name(level))]
+            if not named:
+                raise LinregError(
+                    f"No training row of '{feature}' has the reference level {reference!r}. "
+                    f"Its levels are {listed([*map(level_name, levels)])}."
+                )
+            levels.insert(0, levels.pop(named[0]))
         return cls(feature, tuple(levels))
 
     @property
     def names(self) -> list[str]:
-        return [f"{self.feature} = {v}" for j, v in enumerate(self.levels) if j != self.baseline]
+        coded = (level for j, level in enumerate(self.levels) if j != self.baseline)
+        return [f"{self.feature} = {level_name(level)}" for level in coded]
 
     def fill(self, terms: Floats, column: pd.Series) -> None:
         codes = self._positions(column)
@@ -63,9 +80,9 @@ class Dummies:
             codes -= codes > self.baseline
         terms[rows, codes[rows]] = 1
 
-    def decisive_rows(self, column: pd.Series) -> list[int]:
-        """Any other level that a fold lacks is a column of zeros there, which changes no fit."""
-        return [] if self.baseline is None else [int(self._positions(column).argmin())]
+    def unusual_folds(self, column: pd.Series, folds: Folds) -> list[list[int]]:
+        """Those without the baseline. Any other absent level is zeros, and changes no fit."""
+        return [[fold] for fold in folds.lacking([int(self._positions(column).argmin())])]
 
     def for_fold(self, training: pd.Series) -> "Dummies":
         return Dummies(self.feature, self.levels, int(self._positions(training).min()))
@@ -81,11 +98,11 @@ class Dummies:
         # A missing cell has code −1, and so takes the entry at the end.
         positions = np.array([position.get(level, -1) for level in found.tolist()] + [-1])[codes]
         if (positions < 0).any():
-            row = int(positions.argmin())
-            if codes[row] < 0:
-                raise LinregError(f"{label} has a missing value in row {row + 1}.")
+            row = inputs.row_number(column, at := int(positions.argmin()))
+            if codes[at] < 0:
+                raise LinregError(f"{label} has a missing value in row {row}.")
             raise LinregError(
-                f"{label} has the unseen category '{column.iloc[row]}' in row {row + 1}: "
+                f"{label} has the unseen category '{column.iloc[at]}' in row {row}: "
                 "no training row has it."
             )
         return positions
@@ -99,6 +116,7 @@ class Powers:
     degree: int
     center: float
     scale: float
+    learnt: bool = True  # otherwise the centre and scale were given, and hold in every fold
 
     @classmethod
     def learn(cls, feature: str, degree: int, column: pd.Series) -> "Powers":
@@ -135,26 +153,12 @@ class Powers:
             raise LinregError(f"'{self.names[-1]}' overflows. {remedy}")
         return powers
 
-    def decisive_rows(self, column: pd.Series) -> list[int]:
-        return [int(column.argmin()), int(column.argmax())]
+    def unusual_folds(self, column: pd.Series, folds: Folds) -> list[list[int]]:
+        ends = [int(column.argmin()), int(column.argmax())]
+        return [[fold] for fold in folds.lacking(ends)] if self.learnt else []
 
     def for_fold(self, training: pd.Series) -> "Powers":
         return self.learn(self.feature, self.degree, training)
-
-
-def ask_for_powers(X: pd.DataFrame, feature: str, degree: int) -> pd.DataFrame:
-    """The same rows, from which, or from any part of which, a linear method fits a polynomial."""
-    _check_degree(degree)
-    if feature not in X.select_dtypes("number").columns:
-        raise LinregError(f"Polynomial terms need a number feature, and {feature!r} is not one.")
-    marked = X.copy(deep=False)
-    marked.attrs[_ASKED_POWERS] = {str(feature): int(degree)}
-    return marked
-
-
-def asked_powers(X: Any) -> dict[str, int]:
-    """Feature -> degree."""
-    return X.attrs.get(_ASKED_POWERS, {}) if isinstance(X, pd.DataFrame | pd.Series) else {}
 
 
 def polynomial(
@@ -166,7 +170,7 @@ def polynomial(
     feature = names[0] if feature is None and len(names) == 1 else str(feature)
     if feature not in names:
         raise LinregError(f"feature must name a column of X, and '{feature}' does not.")
-    _check_degree(degree)
+    check_degree(degree)
     if not all(isinstance(v, Real) and np.isfinite(v) for v in (center, scale)) or scale <= 0:
         raise LinregError("center must be a finite number, and scale a finite number above 0.")
     inputs.check_cells(len(table), len(names) + degree - 1)
@@ -179,6 +183,6 @@ def polynomial(
     return pd.concat([frame.iloc[:, :after], middle, frame.iloc[:, after:]], axis=1)
 
 
-def _check_degree(degree: Any) -> None:
+def check_degree(degree: Any) -> None:
     if not (isinstance(degree, Integral) and 1 <= int(degree) <= MAX_DEGREE):
         raise LinregError(f"degree must be a whole number from 1 to {MAX_DEGREE}, not {degree!r}.")

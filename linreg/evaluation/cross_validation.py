@@ -90,6 +90,7 @@ def cross_validate(
     forward: bool = False,
     max_scored: int | None = None,
     sample: RowSample | None = None,
+    own_units: bool = False,
     **options: Any,
 ) -> CrossValidation:
     """Score each value of k or λ on held-out rows. Each fold learns its own terms and scales.
@@ -102,6 +103,7 @@ def cross_validate(
     mean of the errors.
 
     Where a fold's training rows lack a level, its rows are predicted as the baseline's.
+    Errors are on the scale of a formula's left side, or with `own_units` in the target's units.
     """
     chosen = find_method(method)
     values, rows = chosen.valid(values), chosen.encode(X, y, options, weights)
@@ -112,7 +114,7 @@ def cross_validate(
         plan = replace(plan.only(np.intersect1d(plan.rows, sample.positions)), by_row=True)
         if not len(plan.rows):
             raise LinregError("The sample has none of the held-out rows.")
-    values, errors = fold_errors(chosen, rows, X, values, plan, **options)
+    values, errors = fold_errors(chosen, rows, X, values, plan, own_units, **options)
     if sample and not sample.complete:
         mse, stderr, fold_mse, doubt = _from_sample(errors, plan, len(values), sample, rows.weights)
     else:

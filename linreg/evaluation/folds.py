@@ -51,7 +51,7 @@ def make_folds(
 
 
 def folds_of(rows: Rows, folds: Any, *settings: Any) -> Folds:
-    """`make_folds` for encoded rows. Labels are given for the rows of weight 0 too."""
+    """`make_folds` for encoded rows. Labels are given for the rows that were left out too."""
     if rows.counted is not None and pd.api.types.is_list_like(folds):
         folds = rows.beside(folds, "folds")
     return make_folds(len(rows.y), folds, *settings)

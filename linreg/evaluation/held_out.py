@@ -7,8 +7,8 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from linreg.design.formula import Factor
 from linreg.design.rows import Rows
 from linreg.design.terms import Coding
 from linreg.evaluation.folds import folds_of
@@ -46,6 +46,7 @@ def held_out(
     forward: bool = False,
     max_scored: int | None = None,
     only: Ints | None = None,
+    own_units: bool = False,
     **options: Any,
 ) -> HeldOut:
     """The errors that `cross_validate` averages: of all its rows, or `only` of these positions."""
@@ -54,10 +55,12 @@ def held_out(
     plan = folds_of(rows, folds, seed, shuffle, max_scored, forward).row_by_row()
     if only is not None:
         plan = plan.only(plan.rows[np.isin(rows.positions[plan.rows], only)])
-    values, batches = fold_errors(chosen, rows, X, values, plan, **options)
+    values, batches = fold_errors(chosen, rows, X, values, plan, own_units, **options)
     scored, errors = errors_by_row(batches, rows, plan, len(values))
     w = None if rows.weights is None else rows.weights[scored]
-    return HeldOut(values, rows.positions[scored], plan.labels[scored], rows.y[scored], errors, w)
+    left = rows.design.response if own_units else None
+    actual = left.restore(rows.y[scored]) if left else rows.y[scored]
+    return HeldOut(values, rows.positions[scored], plan.labels[scored], actual, errors, w)
 
 
 def errors_by_row(batches: Errors, rows: Rows, folds: Folds, width: int) -> tuple[Ints, Floats]:
@@ -78,9 +81,18 @@ def route_of(method: Method) -> Callable[..., tuple[Floats, Errors]]:
 
 
 def fold_errors(
-    method: Method, rows: Rows, X: Any, values: Floats | None, folds: Folds, **options: Any
+    method: Method,
+    rows: Rows,
+    X: Any,
+    values: Floats | None,
+    folds: Folds,
+    own_units: bool = False,
+    **options: Any,
 ) -> tuple[Floats, Errors]:
     """The values, or the method's own, and the errors at each. `rows` is X, encoded."""
+    if own_units and rows.design.response:
+        values, errors = fold_errors(method, rows, X, values, folds.row_by_row(), **options)
+        return values, _in_own_units(rows, errors)
     route, groups = route_of(method), _by_design(rows, X, folds)
     coded, part = next(groups)
     if values is None and coded is not rows:
@@ -93,26 +105,39 @@ def fold_errors(
 def _by_design(rows: Rows, X: Any, folds: Folds) -> Iterator[tuple[Rows, Folds]]:
     """The folds, with the rows coded as their training rows would have it.
 
-    Most folds learn what all the rows do. They come first and together, to share their work.
+    Folds that learn alike come together, to share their work; first those that learn what all the
+    rows do.
     """
-    own: dict[int, dict[str, Coding]] = {}
-    if codings := rows.design.codings:
-        table = pd.DataFrame(rows.table(X), copy=False)
-        for feature, (_, column) in zip(rows.design.features, table.items(), strict=True):
-            if not (coding := codings.get(feature)):
-                continue
-            for fold in folds.lacking(coding.decisive_rows(column)):
-                if (learnt := coding.for_fold(column[folds.training(fold)])) != coding:
-                    own.setdefault(fold, {})[feature] = learnt
-    if not own:
+    design, fold_of = rows.design, folds.labels[folds.rows]
+    columns = design.columns(rows.table(X)) if design.codings else {}
+    changes: dict[Factor, list[Coding]] = {}
+    choices = []  # for each factor that changes, each scored row's place in its list
+    for factor, coding in design.codings.items():
+        cells, learnt = factor.cells(columns), {coding: 0}
+        choice = np.zeros(len(folds.labels) + 1, np.intp)
+        for alike in coding.unusual_folds(cells, folds):
+            own = coding.for_fold(cells[folds.training(alike[0])])
+            choice[alike] = learnt.setdefault(own, len(learnt))
+        if choice[fold_of].any():
+            changes[factor] = list(learnt)
+            choices.append(choice[fold_of])
+    if not changes:
         yield rows, folds
         return
-    fold_of = folds.labels[folds.rows]
-    if (usual := folds.rows[~np.isin(fold_of, list(own))]).size:
-        yield rows, folds.only(usual)
-    for fold, changed in own.items():
-        if (held := folds.rows[fold_of == fold]).size:
-            yield rows.under(rows.design.recoded(changed), X), folds.only(held)
+    designs, design_of = np.unique(np.column_stack(choices), axis=0, return_inverse=True)
+    for number, chosen in enumerate(designs):
+        codings = {f: found[i] for (f, found), i in zip(changes.items(), chosen, strict=True)}
+        coded = rows.under(design.recoded(codings), X) if any(chosen) else rows
+        yield coded, folds.only(folds.rows[design_of.ravel() == number])
+
+
+def _in_own_units(rows: Rows, errors: Errors) -> Errors:
+    """The errors of predictions that are taken back from the scale of the fit."""
+    assert rows.design.response
+    restore = rows.design.response.restore
+    for held, found in errors:
+        y, roots = rows.y[held], 1 if rows.weights is None else np.sqrt(rows.weights[held])
+        yield held, (restore(y) - restore(y - found / roots)) * roots
 
 
 def _refit(

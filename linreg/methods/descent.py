@@ -86,6 +86,8 @@ def gradient_descent(
     that many lead. Otherwise it is the least-squares fit, or an error if that is out of reach.
     """
     rows = encode(X, y, weights=weights)
+    if not rows.design.intercept:
+        raise LinregError("Gradient descent always fits an intercept, so leave out the 0.")
     matrix, target, w = rows.matrix, rows.y, rows.weights
     n, terms = matrix.shape
     if not (steps is None or (isinstance(steps, Integral) and steps >= 0)):

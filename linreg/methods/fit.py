@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from linreg.design import inputs
 from linreg.design.matrix import Design
 from linreg.design.rows import Rows
 from linreg.errors import LinregError
@@ -82,7 +81,7 @@ class Fit(Trained):
     def score(self, X: Any, y: Any, *, weights: Any = None) -> Scores:
         """Errors, R² and correlation on the given rows."""
         matrix = self.design.matrix(X)
-        actual, weights = inputs.target(y, len(matrix)), weights_of(weights, len(matrix), y, X)
+        actual, weights = self.design.target(y, len(matrix)), weights_of(weights, len(matrix), y, X)
         return score(actual, self.predict_terms(matrix), weights=weights)
 
     def noise_variance(self, weights: Any, count: int) -> Any:

@@ -32,11 +32,15 @@ def penalty(method: str) -> Parameter:
 
 
 def system_of(rows: Rows, *, intercept: bool = True, standardize: bool = True) -> System:
-    options = {"intercept": bool(intercept), "standardize": bool(standardize)}
+    options = {
+        "intercept": bool(intercept) and rows.design.intercept,
+        "standardize": bool(standardize),
+    }
     return System.of(rows.matrix, rows.y, weights=rows.weights, **options)
 
 
 def refits_of(rows: Rows, folds: Folds, *, intercept: bool = True, **options: bool) -> Refits:
+    intercept = intercept and rows.design.intercept
     return Refits(rows.matrix, rows.y, folds, intercept=intercept, weights=rows.weights, **options)
 
 

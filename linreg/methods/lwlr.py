@@ -247,6 +247,7 @@ def _smoother(
             f"There are more columns ({terms}) than rows ({n}), so every local line would "
             "pass through every row. Use ridge or LASSO."
         )
+    intercept = intercept and rows.design.intercept
     return Smoother.of(rows.matrix, rows.y, kernel, standardize, intercept, weights=rows.weights)
 
 

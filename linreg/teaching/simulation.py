@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from linreg.datasets import ex0_curve
+from linreg.design.frames import ask_for_powers
 from linreg.design.rows import Rows
-from linreg.design.terms import MAX_DEGREE, ask_for_powers
+from linreg.design.terms import MAX_DEGREE
 from linreg.errors import LinregError
 from linreg.methods.method import Method
 from linreg.methods.registry import METHODS, find_method

@@ -36,9 +36,9 @@ class Model:
         return self.method.fit(self.problem.X_train, self.problem.y_train, value, **self.options)
 
     def fit_like(self, other: Fit) -> Fit:
-        """With the polynomial terms of a fit to other rows, so that the coefficients compare."""
-        powers = {name: other.design.codings[name] for name in self.problem.powers}
-        rows = self.encode().under(self.design.recoded(powers), self.problem.X_train)
+        """With the centres and knots of a fit to other rows, so that the coefficients compare."""
+        curves = {f: coding for f, coding in other.design.codings.items() if f.is_curve}
+        rows = self.encode().under(self.design.recoded(curves), self.problem.X_train)
         return self.method.solve(rows, np.zeros(1), **self.options).at(0)
 
     def sweep(self, values: Floats) -> Sweep:

@@ -1,15 +1,18 @@
 """From a table to training and test rows. Rows are numbered from 1, as in the table."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from linreg.design import dates, notation
+from linreg.design.formula import Formula
+from linreg.design.frames import as_frame, ask_for_powers, ask_for_terms, asked_terms
 from linreg.design.inputs import check_distinct, is_category, numbers
 from linreg.design.matrix import Design
-from linreg.design.terms import ask_for_powers, asked_powers
+from linreg.design.response import Response
 from linreg.errors import LinregError
 from linreg.support.arguments import check_seed
 from linreg.support.arrays import Bools, Ints
@@ -60,15 +63,32 @@ class Problem:
         strength = np.nan_to_num(np.abs(score(self.y_train.iloc[rows], columns).correlation))
         return self.varying_numbers[int(strength.argmax())]
 
-    @property
+    @lazy
+    def formula(self) -> Formula:
+        """The model, with every term written out."""
+        asked = (asked_terms(self.X_train) or Formula(None, ())).over(map(str, self.features))
+        return replace(asked, response=asked.response or Response(str(self.original_target)))
+
+    @lazy
+    def response(self) -> Response | None:
+        """The formula's left side, if that transforms the target. y is on its scale."""
+        asked = asked_terms(self.X_train)
+        return asked.response if asked and asked.response and asked.response.function else None
+
+    @lazy
     def powers(self) -> dict[str, int]:
-        """Feature -> the degree of the polynomial that linear methods fit to it."""
-        return asked_powers(self.X_train)
+        """Feature -> the degree of its polynomial, or the df of its spline, in linear methods."""
+        asked = asked_terms(self.X_train) or Formula(None, ())
+        return {name: f.size for f in asked.factors if f.is_curve for name in f.features}
+
+    def restored(self, y: Any) -> Any:
+        """Values on the scale of the fit, taken back through the formula's left side."""
+        return self.response.restore(y) if self.response else y
 
     def unscaled(self, y: Any) -> Any:
         """Values of the target in its original units."""
         mean, sd = self.target_scaling
-        return y * sd + mean
+        return self.restored(y * sd + mean)
 
     def reach(self, design: Design) -> Reach:
         """Of the training rows, in the terms of a fit to them."""
@@ -97,7 +117,7 @@ class Problem:
 def prepare(
     frame: pd.DataFrame,
     target: str,
-    features: Sequence[str],
+    features: Sequence[str] | None = None,
     *,
     categories: Iterable[str] = (),
     blank_levels: Iterable[str] = (),
@@ -111,6 +131,9 @@ def prepare(
 ) -> Problem:
     """Choose columns, split the rows, and leave out those with a missing value.
 
+    `target` may be a formula, without `features`. `X_train` then keeps its raw columns and asks any
+    method for the formula's terms, and y is on the scale of its left side.
+
     `test` is a share of the rows (drawn by `seed`, or the last ones if not `shuffle`), their
     numbers or a mask. `train` defaults to the rest. The split comes first, so that leaving rows
     out (`without`) or changing the features moves no row to the other side. `categories` names
@@ -118,14 +141,26 @@ def prepare(
     level of its own and not a missing value. `powers` is (feature, degree): `X_train` keeps its raw
     columns, and a linear method that is fitted to it adds the polynomial terms.
     """
+    formula = None
+    if features is None:
+        frame = as_frame(frame)
+        formula = notation.parse(str(target), frame.columns)
+        assert formula.response
+        target, features = formula.response.column, formula.features
+        if standardize_target and formula.response.function:
+            raise LinregError("A target can be transformed or standardised, but not both.")
     features = [features] if isinstance(features, str) else list(features)
     categories = [categories] if isinstance(categories, str) else list(categories)
     _check_columns(frame, target, features)
     check_seed(seed)
     used = frame[[*features, target]].set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
-    labels = set(categories)
+    labels = set(categories) | (formula.categories if formula else set())
     for name, column in used.select_dtypes(exclude="number").items():
-        if name in labels or column.dtype.kind == "b" or is_category(column, f"Column '{name}'"):
+        dated = name in formula.dates if formula else False
+        if name != target and (dated or (name not in labels and dates.holds_dates(column))):
+            used[name] = dates.as_dates(column, name)
+            labels.discard(name)
+        elif name in labels or column.dtype.kind == "b" or is_category(column, f"Column '{name}'"):
             labels.add(name)
         else:  # such as Decimal
             used[name] = numbers(column, f"Column '{name}'")
@@ -155,12 +190,16 @@ def prepare(
     unseen = np.zeros(len(testing), dtype=bool)
     for name in labels.intersection(features):
         unseen |= ~testing[name].isin(training[name].unique()).to_numpy()
+    if formula:
+        unseen |= _unseen_in_terms(formula, training, testing)
     y_train, y_test = training[target], testing.loc[~unseen, target]
+    if formula and formula.response:
+        y_train, y_test = formula.response.of(y_train), formula.response.of(y_test)
     mean, sd = 0.0, 1.0
     if standardize_target:
         mean, sd, name = y_train.mean(), y_train.std(ddof=0) or 1.0, f"{target} (standardised)"
         y_train, y_test = (((y - mean) / sd).rename(name) for y in (y_train, y_test))
-    X_train = training[features]
+    X_train = ask_for_terms(training[features], formula) if formula else training[features]
     return Problem(
         X_train=ask_for_powers(X_train, *powers) if powers else X_train,
         y_train=y_train,
@@ -184,12 +223,25 @@ def _blank_label(column: pd.Series) -> str:
     return label
 
 
+def _unseen_in_terms(formula: Formula, training: pd.DataFrame, testing: pd.DataFrame) -> Bools:
+    """Test rows with a level, such as a month, that no training row has. A log of 0 is refused."""
+    unseen = np.zeros(len(testing), dtype=bool)
+    for factor in formula.factors:
+        if factor.source.column is None or factor.basis == "C":
+            seen, cells = factor.cells(training), factor.cells(testing)
+            if factor.is_labelled:
+                unseen |= ~cells.isin(seen.unique()).to_numpy()
+    return unseen
+
+
 def _check_columns(frame: pd.DataFrame, target: str, features: Sequence[str]) -> None:
     if not features:
         raise LinregError("Choose at least one feature.")
     if target in features:
         raise LinregError(f"{target!r} cannot be both the target and a feature.")
     check_distinct(features)
+    wanted = {target, *features}
+    check_distinct(name for name in frame.columns if name in wanted)
     for name in (target, *features):
         if name not in frame.columns:
             raise LinregError(f"The table has no column {name!r}.")

@@ -75,7 +75,7 @@ def test_new_rows_match_by_name_or_else_by_position():
         ([[1, 1], [2, 2], [3, np.inf]], Y, "'x2' has an infinite value .* row 3"),
         (FRAME.assign(sex=["M", None, "F"]), Y, "'sex' has a missing value in row 2"),
         ([1, "<0.05", 3], Y, "'x' needs numbers, but row 2 holds '<0.05'"),
-        ({"day": pd.date_range("2020", periods=3)}, Y, "'day' needs numbers"),
+        ({"wait": pd.to_timedelta([1, 2, 3], "D")}, Y, "'wait' needs numbers"),
         ([1j, 2, 3], Y, "needs numbers"),
         ([1, 2, 3], [1, np.nan, 3], "y has a missing value .* row 2"),
         ([1, 2, 3], pd.Series(["a", "b", "c"], name="rings"), "'rings'.* needs numbers"),

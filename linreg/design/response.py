@@ -1,0 +1,92 @@
+"""The left side of a formula: the target on the scale where it is fitted, and the way back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from linreg.design import inputs
+from linreg.design.expressions import FUNCTIONS, backticked, numeral, undefined
+from linreg.support.arrays import Floats
+from linreg.support.blocks import row_blocks
+
+# Function -> the Box–Cox power that gives the same fit.
+TRANSFORMS = {"log": 0.0, "log2": 0.0, "log10": 0.0, "log1p": 0.0, "sqrt": 0.5}
+MOST_POWER = 5
+_LOG_OF_BASE = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
+_SMEARED_EXACTLY = 512
+
+
+@dataclass(frozen=True)
+class Response:
+    column: str
+    function: str = ""  # none, one of `TRANSFORMS`, or "boxcox"
+    power: float = 1.0  # of "boxcox"
+
+    @property
+    def text(self) -> str:
+        return self._around(backticked(self.column))
+
+    @property
+    def label(self) -> str:
+        return self._around(self.column)
+
+    def _around(self, name: str) -> str:
+        if self.function == "boxcox":
+            return f"boxcox({name}, {numeral(self.power)})"
+        return f"{self.function}({name})" if self.function else name
+
+    def transform(self, y: Floats) -> Floats:
+        """NaN or infinite where it is undefined."""
+        with np.errstate(all="ignore"):
+            if self.function == "boxcox":
+                return special.boxcox(y, self.power)
+            return FUNCTIONS[self.function](y) if self.function else y
+
+    def of(self, column: pd.Series) -> pd.Series:
+        """The target's column on this scale. A row that has no value there is refused."""
+        values = self.transform(inputs.numbers(column, f"The target '{self.column}'"))
+        if not (finite := np.isfinite(values)).all():
+            raise undefined(self.label, (self.column,), {self.column: column}, int(finite.argmin()))
+        return pd.Series(values, column.index, name=self.label)
+
+    def unless_applied(self, y: Any) -> Any:
+        """Only the raw target, known by its name, is transformed. Any other y is on this scale."""
+        raw = self.function and isinstance(y, pd.Series) and y.name == self.column
+        return self.of(y) if raw else y
+
+    def restore(self, z: Floats) -> Floats:
+        """In the target's own units. A fit beyond all that the scale can hold gives 0 or inf."""
+        with np.errstate(all="ignore"):
+            if self.function in _LOG_OF_BASE:
+                return np.exp(z * _LOG_OF_BASE[self.function])
+            if self.function == "log1p":
+                return np.expm1(z)
+            if self.function == "sqrt":
+                return np.maximum(z, 0) ** 2
+            if self.function and self.power:
+                return np.exp(np.log1p(np.maximum(self.power * z, -1)) / self.power)
+            return np.exp(z) if self.function else z
+
+    def smeared(self, z: Floats, residuals: Floats) -> Floats:
+        """Duan's estimate of the mean: each fit plus every residual, restored and averaged.
+
+        It is exact for a log and for up to 512 fits, and otherwise interpolated between so many.
+        """
+        if self.function in _LOG_OF_BASE:
+            return self.restore(z) * self.restore(residuals).mean()
+        known = np.isfinite(z)
+        nodes = np.unique(z[known])
+        if not len(nodes):
+            return np.full(len(z), np.nan)
+        if len(nodes) > _SMEARED_EXACTLY:
+            ranks = np.linspace(0, len(nodes) - 1, _SMEARED_EXACTLY // 2).round().astype(int)
+            nodes = np.union1d(nodes[ranks], np.linspace(nodes[0], nodes[-1], len(ranks)))
+        blocks = row_blocks(len(nodes), len(residuals))
+        means = np.concatenate([self.restore(nodes[b, None] + residuals).mean(1) for b in blocks])
+        # On the fitted scale the mean is all but parallel to the fit.
+        with np.errstate(invalid="ignore"):
+            found = self.restore(np.interp(z, nodes, self.transform(means)))
+        return np.where(np.isfinite(np.interp(z, nodes, means)), found, np.nan)
