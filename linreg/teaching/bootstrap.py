@@ -71,7 +71,7 @@ def bootstrap_fan(
     queries = {strand.rows: rows.design.matrix(strand.rows) for strand in course.strands}
 
     def trace(sweep: Sweep) -> Floats:
-        return course.mean(lambda blend: sweep.predict_terms(queries[blend]))
+        return course.mean(lambda blend: sweep.predict_terms(queries[blend])) + course.shift
 
     sweep = model.method.solve(rows, values, **model.options)
     y, random, refits = trace(sweep), np.random.default_rng(seed), []

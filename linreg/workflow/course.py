@@ -1,13 +1,14 @@
 """Where a fit is drawn: the points along the axis, and the rows to predict at each."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from linreg.design.blend import Blend
+from linreg.methods.ridge import ridge
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.sampling import sample_rows
 from linreg.workflow import budgets
@@ -15,6 +16,7 @@ from linreg.workflow.drawing import Drawing
 from linreg.workflow.extrapolation import median_row
 from linreg.workflow.following import rows_to_average, smooth_weights
 from linreg.workflow.model import Model
+from linreg.workflow.problem import Problem
 
 MOST_TICKS, MOST_CURVES = 30, 6
 _MOST_AVERAGED, _FEWEST_AVERAGED, _AVERAGED_CELLS = 5000, 200, 2**21
@@ -89,6 +91,7 @@ class Strand:
 class Course:
     layout: Layout
     strands: list[Strand]
+    shift: Floats  # to add to the mean prediction at each point
 
     def mean(self, evaluate: Callable[[Blend], Any]) -> Floats:
         """What `evaluate` gives for rows, (..., rows), at the points: (..., points)."""
@@ -151,9 +154,24 @@ def plot_course(
     # Features that follow are means of training rows, and so within their reach.
     possible = np.ones(len(curve), bool)
     if held:
-        possible = ~np.concatenate([problem.reach(model.design).excludes(s.rows) for s in strands])
+        possible = ~np.concatenate([problem.impossible(model.design, s.rows.base) for s in strands])
     layout = Layout(drawing, ticks, split, np.concatenate(grids), curve, fixed, possible)
-    return Course(layout, strands)
+    course = Course(layout, strands, np.zeros(len(curve)))
+    return course if model.method.linear else _at_real_levels(course, problem)
+
+
+def _at_real_levels(course: Course, problem: Problem) -> Course:
+    """For a local fit, to which a row that is part in each of many levels is far from them all.
+
+    Categories that the strata leave mixed go to their most common level. What the other levels add
+    comes from a linear fit, whose slight penalty lets it take any table.
+    """
+    real = {strand.rows: strand.rows.unmixed() for strand in course.strands}
+    if all(mixed is rows for mixed, rows in real.items()):
+        return course
+    linear = ridge(problem.X_train, problem.y_train, 1e-4)
+    shift = course.mean(lambda rows: linear.predict(rows) - linear.predict(real[rows]))
+    return Course(course.layout, [replace(s, rows=real[s.rows]) for s in course.strands], shift)
 
 
 def _as_they_are(rows: pd.DataFrame) -> Blend:
@@ -164,7 +182,7 @@ def _strata(model: Model, drawing: Drawing, curves: int) -> Ints:
     """Groups of rows that are predicted apart and then averaged, as many as can be afforded.
 
     A fit that is linear in its terms needs none: its prediction for a row that is half in each of
-    two levels is the mean of theirs. To a local fit, such a row is far from both.
+    two levels is the mean of theirs.
     """
     X = model.problem.X_train
     strata = np.zeros(len(X), np.intp)

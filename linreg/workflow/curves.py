@@ -72,14 +72,10 @@ def trace_curves(
 
     def evaluate(rows: Blend) -> Floats:
         predicted, supported = sweep.evaluate(rows)
-        if supported is None:
-            return predicted[None]
-        # A mix of levels always leans a little on the distant rows of a rare one.
-        if not supported.all() and (unmixed := rows.unmixed()) is not rows:
-            supported = supported | sweep.evaluate(unmixed)[1]  # type: ignore[operator]
-        return np.stack([predicted, ~supported])
+        return predicted[None] if supported is None else np.stack([predicted, ~supported])
 
     y, *weak = course.mean(evaluate)
+    y += course.shift
     clouds = gather_clouds(model, course.layout, sweep, y, most)
     return Curves(course.layout, y, weak[0] == 0 if weak else None, clouds)
 

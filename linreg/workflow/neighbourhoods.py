@@ -34,10 +34,10 @@ def neighbourhoods(model: Model, k: float, curves: Curves) -> Neighbourhoods:
     assert isinstance(fit, LocalFit)
     x = np.linspace(layout.x[0], layout.x[-1], budgets.points_pointed_at(model))
     x = x.round(1 - int(np.floor(np.log10(x[1] - x[0]))))
-    strands, n = plot_course(model, layout.drawing, x).strands, len(fit.y)
-    values, slopes, weights = np.zeros(len(x)), np.zeros(len(x)), np.zeros((len(x), n))
+    course, n = plot_course(model, layout.drawing, x), len(fit.y)
+    values, slopes, weights = course.shift.copy(), np.zeros(len(x)), np.zeros((len(x), n))
     step = max(10**6 // n, 1)
-    for strand in strands:
+    for strand in course.strands:
         direction = np.gradient(fit.design.matrix(strand.rows), x, axis=0)
         for start in progress.steps(range(0, len(x), step)):
             some = slice(start, start + step)
@@ -49,4 +49,6 @@ def neighbourhoods(model: Model, k: float, curves: Curves) -> Neighbourhoods:
     rows = np.union1d(sample_rows(n, _MOST_WEIGHTS_KEPT), weights.argmax(axis=1))
     clouds = gather_clouds(model, layout, sweep, curves.y, _MOST_WEIGHTS_KEPT, rows)
     curves = replace(curves, clouds=clouds)
-    return Neighbourhoods(curves, x, values, slopes, weights[:, rows], effective, len(strands))
+    return Neighbourhoods(
+        curves, x, values, slopes, weights[:, rows], effective, len(course.strands)
+    )

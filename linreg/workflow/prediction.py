@@ -21,6 +21,7 @@ _RESULTS = {
     *INTERVALS,
     "interval_from",
     "outside_range",
+    "impossible_combination",
     "unsupported",
     "note",
 }
@@ -50,12 +51,14 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
     calibration, local = calibration_of(problem, fit, level), hasattr(fit, "supported")
     names = ["prediction", *(INTERVALS if hasattr(fit, "intervals") else INTERVALS[2:])]
     values, weak = np.full((len(rows.X), len(names)), np.nan), np.zeros(len(rows.X), bool)
+    impossible = np.zeros(len(rows.X), bool)
     usable = np.flatnonzero(rows.usable)
     for block in row_blocks(len(usable), len(fit.design.terms), _BLOCK_CELLS):
         at = usable[block]
         X = rows.X.iloc[at]
         with np.errstate(over="ignore", invalid="ignore"):
             values[at] = calibration.intervals(fit, X)
+        impossible[at] = problem.impossible(fit.design, X)
         if local:
             weak[at] = ~fit.supported(X)
 
@@ -63,9 +66,11 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
     sources = np.where(table["prediction_low"].notna(), 0, -1)
     table["interval_from"] = pd.Categorical.from_codes(sources, [calibration.kind])
     table["outside_range"] = rows.usable & (rows.outside != "")
+    table["impossible_combination"] = impossible
     if local:
         table["unsupported"] = weak
     note = ("Outside the training range: " + rows.outside + ". ").where(table["outside_range"], "")
+    note = note.mask(impossible & (note == ""), "No training row combines such values. ")
     note = note.mask(weak, note + "Too few training rows are near.").str.rstrip()
     table["note"] = note.where(rows.usable, "Not predicted: " + rows.faults + ".")
     return pd.concat([table, _renamed(rows.given)], axis=1)

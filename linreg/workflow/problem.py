@@ -90,11 +90,13 @@ class Problem:
         mean, sd = self.target_scaling
         return self.restored(y * sd + mean)
 
-    def reach(self, design: Design) -> Reach:
-        """Of the training rows, in the terms of a fit to them."""
+    def impossible(self, design: Design, X: pd.DataFrame) -> Bools:
+        """Which rows combine features as no training row does, in the terms of a fit."""
+        if len(self.features) == 1 or X.empty:
+            return np.zeros(len(X), bool)
         if design.terms not in self._reaches:
             self._reaches[design.terms] = Reach.of(design, self.X_train)
-        return self._reaches[design.terms]
+        return self._reaches[design.terms].excludes(X)
 
     @lazy
     def _reaches(self) -> dict[tuple[str, ...], Reach]:
@@ -103,9 +105,7 @@ class Problem:
     def typical_row(self) -> pd.DataFrame:
         """The medians and most common labels; if those cannot go together, the nearest real row."""
         X, row = self.X_train, median_row(self.X_train)
-        if len(self.features) > 1 and self.reach(Design.learn(X)).excludes(row)[0]:
-            return nearest_row(X, row)
-        return row
+        return nearest_row(X, row) if self.impossible(Design.learn(X), row)[0] else row
 
     def __repr__(self) -> str:
         return (

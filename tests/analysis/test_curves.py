@@ -19,6 +19,7 @@ from linreg.figures.notebook import explore
 from linreg.workflow.course import MOST_CURVES, MOST_TICKS, plot_course
 from linreg.workflow.curves import trace_curves
 from linreg.workflow.drawing import Drawing, opening_feature
+from linreg.workflow.extrapolation import Reach
 from linreg.workflow.following import smooth_weights
 from linreg.workflow.model import Model
 from linreg.workflow.neighbourhoods import neighbourhoods
@@ -61,6 +62,15 @@ def test_shares_of_levels_leave_no_step_in_a_narrow_local_fit():
     assert curves.supported[0, crowded].all()
 
 
+def test_many_levels_follow_in_a_local_fit_too():
+    frame = tangled()[["x", "y"]]
+    band = np.minimum(frame.x // 0.3, 9)
+    frame = frame.assign(band=band.astype(str), y=band)
+    curves = trace_curves(model(frame, "lwlr"), np.array([3.0]), Drawing("x"))
+    inner = (curves.layout.x > 0.5) & (curves.layout.x < 2.5)
+    assert_allclose(curves.y[0, inner], curves.layout.x[inner] / 0.3 - 0.5, atol=0.6)
+
+
 @given(st.lists(st.integers(0, 12), min_size=2, max_size=40).filter(lambda v: len(set(v)) > 1))
 def test_following_keeps_a_straight_relation_exactly(powers):
     x = 2.0 ** np.array(powers)
@@ -81,7 +91,7 @@ def test_powers_of_the_drawn_feature_are_not_smoothed():
 )
 def test_along_any_feature_the_curve_stays_among_real_rows(reference, file, target):
     fitted = model(linreg.read_table(reference / f"analyses/{file}.csv").frame, target=target)
-    fit, reach = fitted.fit(0), fitted.problem.reach(fitted.design)
+    fit, reach = fitted.fit(0), Reach.of(fitted.design, fitted.problem.X_train)
     for feature in fitted.problem.varying_numbers:
         course = plot_course(fitted, Drawing(feature), 100)
         assert fit.fitted.min() <= (y := course.mean(fit.predict)).min()
@@ -211,7 +221,13 @@ def test_a_notebook_refuses_a_drawing_that_names_no_feature():
 
 def test_the_drawing_travels_in_the_link_and_one_feature_has_no_such_controls():
     link = {"along": "z", "by": "kind", "others_fixed": "true", "held_out": "true"}
-    app = run("", tangled(50).to_csv(index=False).encode(), method="ols", **link)
+    app = run(
+        "",
+        tangled(50).to_csv(index=False).encode(),
+        method="ols",
+        features=["x", "z", "kind"],
+        **link,
+    )
     assert problems(app) == []
     assert [app.session_state[f"widget_{name}"] for name in link] == ["z", "kind", True, True]
     alone = run("", dataset="ex0")

@@ -56,3 +56,15 @@ def test_the_typical_row_is_a_real_one_where_the_medians_cannot_go_together():
     assert free.typical_row().iloc[0].tolist() == frame[["a", "b"]].median().tolist()
     assert shares.typical_row().iloc[0].tolist() in parts.tolist()
     assert shares.typical_row().sum(axis=None) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("method", linreg.METHODS)
+def test_predict_rows_marks_usual_values_that_do_not_go_together(method):
+    random = np.random.default_rng(0)
+    frame = correlated(random, 100, 2).assign(y=random.normal(size=100))
+    problem = linreg.prepare(frame, "y", ["x0", "x1"])
+    fit = linreg.METHODS[method].fit(problem.X_train, problem.y_train, 2.0)
+    table = linreg.predict_rows(problem, fit, {"x0": [1.5, 1.5, None], "x1": [1.5, -1.5, 0]})
+    assert not table.outside_range.any()
+    assert table.impossible_combination.tolist() == [False, True, False]
+    assert table.note[1] == "" and table.note[2].startswith("No training row combines")

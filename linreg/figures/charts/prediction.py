@@ -41,8 +41,7 @@ def prediction_scene(model: Model, rows: NewRows, total: int, whole: Frames, at:
     name = "New rows" + (f" (sample of {len(rows.X):,})" if len(rows.X) < total else "")
 
     kinds = (rows.outside != "").to_numpy(np.intp)
-    if len(rows.X) and len(problem.features) > 1:
-        kinds[(kinds == 0) & model.problem.reach(model.design).excludes(rows.X)] = 2
+    kinds[(kinds == 0) & model.problem.impossible(model.design, rows.X)] = 2
 
     bars = histogram(problem.y_train)
     caption = "Diamonds rise in row order. One far from the bars is an unusual prediction."

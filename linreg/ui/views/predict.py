@@ -27,7 +27,11 @@ from linreg.workflow.prediction import calibration_of, predict_rows
 
 _WAY = OneOf("rows", "New rows", "typed", {"typed": "Type rows", "file": "Upload rows"})
 _NOTED = Flag("noted", "Only rows with a note", False)
-_MARKS = {"outside_range": "outside the training range", "unsupported": "with too few rows near"}
+_MARKS = {
+    "outside_range": "outside the training range",
+    "impossible_combination": "with an impossible combination",
+    "unsupported": "with too few rows near",
+}
 _MOST_DRAWN = 200
 
 
@@ -141,6 +145,8 @@ def _summary(
         if pd.notna(first.get("prediction_low")):
             low, high = (number(first[f"prediction_{end}"], 5) for end in ("low", "high"))
             sentence += f"; {level:.0%} of such rows should lie between {low} and {high}"
+        if first["impossible_combination"]:
+            sentence += ". But no training row combines such values, so this is extrapolation"
         return sentence + "."
     rows = "the first " * (len(table) < total) + counted(len(table), "row")
     parts = [f"Predicted {target} for {len(table) - failed:,} of {rows}"]
