@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from linreg.tables.formulas import guard
+from linreg.tables.values.formulas import guard
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:

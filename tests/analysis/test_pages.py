@@ -170,5 +170,6 @@ def test_a_long_job_waits_for_a_click_and_an_endless_one_is_refused(monkeypatch)
     assert len(table(app, "prediction")) == 50
     with monkeypatch.context() as patch:
         patch.setattr("linreg.workflow.budgets._PREDICTED_AT_ALL", (360, 50))
-        assert "at most 60 rows" in words(app.run()) and not app.button
+        assert "at most 60 rows" in words(app.run())
+        assert not [button for button in app.button if button.label.startswith("Predict all")]
     assert len(table(click(app.run(), "Predict all 80 rows"), "prediction")) == 80

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linreg.tables.formats.grid import end_of_quotes, joined
-from linreg.tables.layout.header import are_units
 from linreg.tables.values.cells import VALUES, look, matches
+from linreg.tables.values.units import are_units
 
 _SAMPLE_LINES, _SAMPLE_BYTES = 5000, 2**18
 _LONGEST_FIXED = 2000

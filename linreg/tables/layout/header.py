@@ -10,7 +10,8 @@ import numpy as np
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.wording import quoted
 from linreg.tables.formats.grid import Grid
-from linreg.tables.values.cells import CURRENCY, UNIT, VALUES, Look, look, spread
+from linreg.tables.values.cells import UNIT, VALUES, Look, look, spread
+from linreg.tables.values.units import MORE_OFTEN_NAMES, are_units
 
 _JUDGED_COLUMNS = 100
 _TOP_ROWS = 200
@@ -20,18 +21,6 @@ _REMARK = re.compile(r"^#\s|:$|^(?:source|note)s?:", re.IGNORECASE)
 _SENTENCE = re.compile(r"#\xa0(Aa( Aa)* a( a| Aa)*$|.*a[.:]$)")
 _NOTES_KEY = re.compile(r"\b(?:notes?|comments?)\W*$", re.IGNORECASE)
 _WITH_UNIT = re.compile(rf"[\d.,]+ ?{UNIT}")
-_UNIT = re.compile(
-    rf"[(\[<{{].*[)\]>}}]|(?:in )?(?:{UNIT}|{CURRENCY}|[KVAN]|t|in|d|deg ?[CF]?|units?|pcs"
-    r"|percent|text|string|number|numeric|integer|float|(?i:yyyy.mm.dd))"
-    r"|[^\W\d]{1,4}/[^\W\d]{1,4}\d?"
-)
-_MORE_OFTEN_NAMES = ("hour", "day", "week", "month", "year")
-
-
-def are_units(words: list[str]) -> bool:
-    telling = [word for word in words if word not in _MORE_OFTEN_NAMES or len(words) == 1]
-    units = sum(bool(_UNIT.fullmatch(word)) for word in telling)
-    return 2 * units >= max(len(words), 1)
 
 
 @dataclass(frozen=True)
@@ -108,7 +97,7 @@ class Shape:
     def is_units(self, row: Row) -> bool:
         dashes = set(row.cells) <= {"", "-", "–", "—"} and 2 * row.filled >= len(self.typed)
         # One word is little to go on: year is a unit beside a dash, and a name beside a name.
-        named = row.looks.count(Look.TEXT) == 2 and row.cells[1] in _MORE_OFTEN_NAMES
+        named = row.looks.count(Look.TEXT) == 2 and row.cells[1] in MORE_OFTEN_NAMES
         return dashes or (not self.values(row) and not named and are_units(self.words(row)))
 
     def is_record(self, row: Row) -> bool:

@@ -6,8 +6,8 @@ from collections import Counter
 import pyarrow as pa
 
 from linreg.support.wording import listing
-from linreg.tables.formulas import unguard
 from linreg.tables.notes import Notes
+from linreg.tables.values.formulas import unguard
 
 
 def join_rows(upper: list[str], lower: list[str]) -> list[str]:

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linreg.support.wording import listing, quoted
-from linreg.tables.formulas import unguard
 from linreg.tables.notes import Notes
 from linreg.tables.reading import Reading
 from linreg.tables.values.cells import MISSING, among, blanked, mask, matches
+from linreg.tables.values.formulas import unguard
 from linreg.tables.values.missing import for_column
 
 _GENOTYPE = f"(?i)^({'|'.join(2 * letter for letter in ascii_lowercase)})+$"  # AA, Aa, aaBb
