@@ -14,7 +14,7 @@ from linreg.ui.controls.sidebar import choose_data
 from linreg.ui.controls.widgets import toolbar
 from linreg.ui.hosting import plotly_script, server
 from linreg.ui.views.page import page
-from linreg.ui.views.sweep import show_objective, show_sweep, show_unsampled
+from linreg.ui.views.sweep import show_objective, show_sweep
 from linreg.ui.views.takeaway import takeaway
 
 if __name__ != "__main__":  # Streamlit imports this file once to start, then runs it as a page
@@ -26,6 +26,5 @@ else:
             results = choose_model(workspace, choose_method_for(workspace))
             drawing = choose_drawing(workspace, predictions=True)
         value = show_sweep(results, "explore", drawing, partial(explore_scene, results.model))
-        show_unsampled(results, value)
         show_objective(results.model.method)
         takeaway(results, value)

@@ -108,7 +108,10 @@ def sliders(browser, ours, stock):
     print("|---|--:|--:|--:|---|")
     peers = {dataset: stock_drag(browser, stock, dataset) for dataset in ("ex0", "abalone")}
     for label, (dataset, path) in DRAGGED.items():
-        time, peer = our_drag(browser, ours, f"{path}?dataset={dataset}"), peers[dataset]
+        time, peer = (
+            our_drag(browser, ours, f"{path}?dataset={dataset}&method=lwlr"),
+            peers[dataset],
+        )
         met = verdict(peer / time >= SLIDER_TARGET)
         print(
             f"| {label} | {time:.1f} ms | {peer:.0f} ms | {peer / time:.1f}x | {met} |", flush=True

@@ -14,6 +14,7 @@ from linreg.methods.ols import LeastSquaresFit, ols
 from linreg.methods.registry import METHODS, equivalent_penalties
 from linreg.methods.ridge import RidgePath, ridge, ridge_path
 from linreg.methods.sweep import Sweep
+from linreg.support.estimates import estimate_scores
 from linreg.support.sampling import sample_rows
 from linreg.support.scores import Scores, score
 from linreg.tables import Table, read_table, summarize
@@ -48,6 +49,7 @@ __all__ = [
     "correlations",
     "cross_validate",
     "equivalent_penalties",
+    "estimate_scores",
     "gradient_descent",
     "lasso",
     "lasso_path",

@@ -12,7 +12,7 @@ from linreg.ui.controls.sidebar import choose_data
 from linreg.ui.controls.widgets import toolbar
 from linreg.ui.views.local import bandwidths_side_by_side, neighbourhood
 from linreg.ui.views.page import of_method, page
-from linreg.ui.views.sweep import show_objective, show_sweep, show_unsampled
+from linreg.ui.views.sweep import show_objective, show_sweep
 from linreg.ui.views.takeaway import takeaway
 
 SUMMARY = "A new line at every point, fitted mostly to the rows near it."
@@ -23,7 +23,6 @@ with page("Local regression", SUMMARY, of_method("lwlr")):
         results = choose_model(workspace, METHODS["lwlr"])
         drawing = choose_drawing(workspace, predictions=True)
     k = show_sweep(results, "local", drawing, partial(local_scene, results.model))
-    show_unsampled(results, k)
     show_objective(results.model.method)
     if drawing and workspace.problem.varying_numbers:
         st.header("Point at the curve")

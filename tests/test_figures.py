@@ -15,7 +15,6 @@ from linreg.figures.engine.payload import pack
 from linreg.figures.engine.scene import Scene
 from linreg.figures.engine.text import shorten
 from linreg.figures.notebook import explore
-from linreg.workflow import budgets
 from linreg.workflow.curves import trace_curves
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
@@ -31,7 +30,7 @@ def model(dataset, method, features=None):
 
 
 def summarize(model, values):
-    return summarize_sweep(model, values, FOLDING, budgets.rows_scored(model))
+    return summarize_sweep(model, values, FOLDING)
 
 
 def test_a_chart_becomes_a_plotly_figure_at_any_slider_position():
@@ -116,9 +115,3 @@ def test_the_written_equation_gives_the_fit(offset):
     [text] = readouts.lines(line, summarize(line, np.zeros(1)))[0].texts
     intercept, slope = re.findall(r"-?[\d.]+", text.replace("−", "-").replace(",", ""))
     assert float(intercept) + float(slope) * x == pytest.approx(line.fit(0).fitted, abs=0.01)
-
-
-def test_figures_from_a_sample_say_so():
-    local = model("abalone", "lwlr")
-    labels = [text.label for text in readouts.scores(summarize(local, np.ones(1)))]
-    assert labels[:2] == ["Training RMSE (sample)", "Cross-validated RMSE (sample)"]

@@ -85,9 +85,9 @@ def test_refusals_name_the_cause(arguments, message):
 
 @pytest.mark.parametrize(
     ("rows", "features", "method"),
-    [(50, 3, "lwlr"), (200_000, 1, "lwlr"), (200_000, 2, "ridge"), (220, 201, "ridge")],
+    [(50, 3, "ols"), (200_000, 1, "lwlr"), (12, 10, "ols"), (11, 10, "ridge"), (20, 201, "ridge")],
 )
-def test_the_opening_method_is_one_that_answers_at_once(rows, features, method):
+def test_several_features_open_on_least_squares_if_rows_are_spare(rows, features, method):
     frame = pd.DataFrame(np.random.default_rng(0).random((rows, features + 1))).add_prefix("c")
     assert opening_method(prepare(frame, "c0", frame.columns[1:])) == method
 

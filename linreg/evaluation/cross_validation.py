@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linreg.design.rows import Rows
 from linreg.errors import LinregError
 from linreg.evaluation.folds import folds_of
 from linreg.evaluation.held_out import fold_errors
-from linreg.methods.method import Parameter
+from linreg.methods.method import Method, Parameter
 from linreg.methods.registry import find_method
-from linreg.support.arrays import Floats
+from linreg.support.arrays import Floats, Ints
+from linreg.support.estimates import Estimate, estimate_mse
 from linreg.support.folds import Errors, Folds, fold_bounds
 from linreg.support.results import Result, lazy
 from linreg.support.sampling import RowSample
@@ -24,8 +26,7 @@ class CrossValidation(Result):
 
     `mse` is over all scored rows. `stderr` is its standard error: from the spread between folds, or
     between rows for leave-one-out and a holdout. `fold_mse` is folds × values, or None for
-    leave-one-out. From a `sample`, all are estimates for every row, and `sampling_stderr` says how
-    far `mse` may be from the figure on every row.
+    leave-one-out. From a `sample`, all are estimates for every row.
     """
 
     _label: str
@@ -35,12 +36,31 @@ class CrossValidation(Result):
     stderr: Floats
     fold_mse: Floats | None
     scored_rows: int
-    sampling_stderr: Floats | None = None
+    _low: Floats | None = None
+    _high: Floats | None = None
 
     @lazy
     def rmse(self) -> Floats:
         """The square root of `mse`."""
         return np.sqrt(self.mse)
+
+    @property
+    def estimate(self) -> Estimate:
+        """`mse`, with the range that holds the figure on every row if a sample was scored."""
+        return (
+            Estimate(self.mse, self._low, self._high) if self.sampled else Estimate.exact(self.mse)
+        )
+
+    @property
+    def sampled(self) -> bool:
+        """Whether the figures are estimates from a `sample`."""
+        return self._low is not None
+
+    def only(self, places: Ints) -> "CrossValidation":
+        """The results at these places among `values`."""
+        names = ("values", "mse", "stderr", "fold_mse", "_low", "_high")
+        arrays = {name: getattr(self, name) for name in names}
+        return replace(self, **{n: a[..., places] for n, a in arrays.items() if a is not None})
 
     @lazy
     def best(self) -> float:
@@ -110,18 +130,36 @@ def cross_validate(
     plan = folds_of(rows, folds, seed, shuffle, max_scored, forward)
     if sample is not None and (sample.total != len(rows.y) or max_scored):
         raise LinregError(f"sample must be one of these {len(rows.y):,} rows, without max_scored.")
-    if sample and not sample.complete:
-        plan = replace(plan.only(np.intersect1d(plan.rows, sample.positions)), by_row=True)
-        if not len(plan.rows):
-            raise LinregError("The sample has none of the held-out rows.")
+    plan = narrowed(plan, sample)
     values, errors = fold_errors(chosen, rows, X, values, plan, own_units, **options)
+    return summarize_errors(chosen, values, errors, plan, rows, sample)
+
+
+def narrowed(folds: Folds, sample: RowSample | None) -> Folds:
+    """The folds, scoring only the sample's rows."""
+    if sample is None or sample.complete:
+        return folds
+    if not len(rows := np.intersect1d(folds.rows, sample.positions)):
+        raise LinregError("The sample has none of the held-out rows.")
+    return replace(folds.only(rows), by_row=True)
+
+
+def summarize_errors(
+    method: Method,
+    values: Floats,
+    errors: Errors,
+    folds: Folds,
+    rows: Rows,
+    sample: RowSample | None,
+) -> CrossValidation:
+    """From the errors of these folds, `narrowed` to this sample."""
     if sample and not sample.complete:
-        mse, stderr, fold_mse, doubt = _from_sample(errors, plan, len(values), sample, rows.weights)
+        (mse, *ends), stderr, fold_mse = _from_sample(errors, folds, len(values), rows, sample)
     else:
-        gather = _between_folds if plan.pooled else _between_rows
-        (mse, stderr, fold_mse), doubt = gather(errors, plan, len(values), rows.weights), None
+        gather = _between_rows if folds.leave_one_out or folds.holdout else _between_folds
+        (mse, stderr, fold_mse), ends = gather(errors, folds, len(values), rows.weights), []
     return CrossValidation(
-        chosen.label, chosen.parameter, values, mse, stderr, fold_mse, len(plan.rows), doubt
+        method.label, method.parameter, values, mse, stderr, fold_mse, len(folds.rows), *ends
     )
 
 
@@ -165,21 +203,18 @@ def _between_rows(
 
 
 def _from_sample(
-    errors: Errors, folds: Folds, width: int, sample: RowSample, precisions: Floats | None
-) -> tuple[Floats, Floats, Floats | None, Floats]:
-    """As the two above, for a weighted sample; and the standard error that comes from sampling."""
-    squares, held = np.zeros((width, len(sample))), np.isin(sample.positions, folds.rows)
-    for rows, signed in errors:
-        squares[:, sample.positions.searchsorted(rows)] = signed**2
-    weights = sample.weights * held
-    own = 1 if precisions is None else precisions[sample.positions]
-    total = (weights * own).sum()
-    mse = squares @ weights / total
-    deviations = (squares - mse[:, None] * own) * held
-    doubt = sample.stderr(deviations) * sample.total / total
+    errors: Errors, folds: Folds, width: int, rows: Rows, sample: RowSample
+) -> tuple[Estimate, Floats, Floats | None]:
+    """As the two above, with each sampled row standing for as many as its weight says."""
+    found, held = np.zeros((width, len(sample))), np.isin(sample.positions, folds.rows)
+    for some, signed in errors:
+        found[:, sample.positions.searchsorted(some)] = signed
+    own = held * (1.0 if rows.weights is None else rows.weights[sample.positions])
+    mse, weights = estimate_mse(rows.y, found, sample, own), sample.weights
     if folds.leave_one_out or folds.holdout:
-        stderr = np.hypot.reduce(deviations * np.sqrt(weights), axis=1) / total
-        return mse, stderr, mse[None] if folds.holdout else None, doubt
+        deviations = (found**2 - mse.value[:, None] * own) * np.sqrt(weights)
+        stderr = np.hypot.reduce(deviations, axis=1) / (weights @ own)
+        return mse, stderr, mse.value[None] if folds.holdout else None
     labels = folds.labels[sample.positions]
-    sums = np.column_stack([np.bincount(labels, weights * row) for row in squares])
-    return *_of_fold_sums(sums, np.bincount(labels, weights * own)), doubt
+    sums = np.column_stack([np.bincount(labels, weights * row**2) for row in found])
+    return mse, *_of_fold_sums(sums, np.bincount(labels, weights * own))[1:]

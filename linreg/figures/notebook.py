@@ -8,7 +8,6 @@ from linreg.figures.charts.views import Frames, explore_scene
 from linreg.figures.engine.payload import pack, standalone_html
 from linreg.figures.engine.scene import Scene
 from linreg.methods.registry import find_method
-from linreg.workflow import budgets
 from linreg.workflow.analysis import Split
 from linreg.workflow.curves import trace_curves
 from linreg.workflow.drawing import Drawing, opening_feature
@@ -43,7 +42,7 @@ def explore(
     model = Model(problem, find_method(method), options)
     split = Split("last" if problem.time_ordered else "none")
     values, folding = slider_values(model), split.folding(len(problem.y_train))
-    summary = summarize_sweep(model, values, folding, budgets.rows_scored(model))
+    summary = summarize_sweep(model, values, folding)
     feature = along or opening_feature(problem)
     drawing = Drawing(feature, others_fixed, by).checked(problem) if feature else None
     curves = trace_curves(model, values, drawing) if drawing else None

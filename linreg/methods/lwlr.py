@@ -221,6 +221,11 @@ class LocalPath(Sweep):
         training = self.training(positions)
         return training.fitted, training.leverage.mean(axis=1) * len(self.y)
 
+    def fits_and_leverages(self, positions: Ints) -> tuple[Floats, Floats]:
+        """(values, rows) of each at these training rows, from one pass."""
+        training = self.training(positions)
+        return training.fitted, training.leverage
+
     def training(self, rows: Any = None) -> TrainingRows:
         """Fitted values, leverages and leave-one-out predictions at these positions, or at all."""
         positions = np.arange(len(self.y))

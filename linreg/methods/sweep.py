@@ -39,6 +39,11 @@ class Sweep(Trained):
         """The fits at these training rows, and `df` as far as they alone can tell it."""
         return self.predict_terms(self.matrix[positions]), self.df
 
+    def fits_and_leverages(self, positions: Ints) -> tuple[Floats, Floats]:
+        """(values, rows) of each at these training rows. By default `df` is shared evenly."""
+        fitted = self.predict_terms(self.matrix[positions])
+        return fitted, np.broadcast_to(self.df[:, None] / len(self.y), fitted.shape)
+
     def scores(self, X: Any, y: Any, *, weights: Any = None) -> pd.DataFrame:
         """n, rss, mse, rmse, r2 and correlation on the given rows, a row for each value."""
         matrix = self.design.matrix(X)

@@ -62,6 +62,13 @@ class RowSample:
         """Whether it holds every row."""
         return len(self) == self.total
 
+    def typical(self, most: int) -> Ints:
+        """Places of at most `most` of its rows that look like a plain random sample, to draw."""
+        if self.complete:
+            return sample_rows(self.total, most)
+        chances = self.weights * min(most / self.total, 1 / np.median(self.weights))
+        return np.flatnonzero(np.random.default_rng(0).random(len(self)) < chances)[:most]
+
     def mean(self, values: Floats) -> Floats:
         """The mean over all the rows, estimated from values of shape (..., sampled rows)."""
         return values @ self.weights / self.weights.sum()

@@ -1,6 +1,6 @@
 """How far a fit moves when its training rows are resampled. That shows variance, never bias."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,6 @@ import pandas as pd
 from linreg.methods.sweep import Sweep
 from linreg.support.arrays import Floats, Ints
 from linreg.support.progress import steps
-from linreg.support.sampling import sample_rows
 from linreg.workflow import budgets
 from linreg.workflow.course import Layout, plot_course
 from linreg.workflow.curves import Curves, gather_clouds
@@ -45,20 +44,6 @@ class Fan:
     def spread(self) -> Floats:
         """For each value, the root of the refits' variance, averaged over where the rows lie."""
         return np.sqrt(np.average(self.refits.var(axis=1, ddof=1), axis=1, weights=self.crowding))
-
-
-def affordable(model: Model) -> Model:
-    """The model itself or, where refits to all the rows would be slow, that of a sample of them.
-
-    A smaller sample needs a wider k, so tune the returned model, not the given one.
-    """
-    problem = model.problem
-    if (most := budgets.rows_resampled(model)) == len(problem.y_train):
-        return model
-    rows = sample_rows(len(problem.y_train), most)
-    X, y = problem.X_train.iloc[rows], problem.y_train.iloc[rows]
-    sample = replace(problem, X_train=X, y_train=y, X_test=X.iloc[:0], y_test=y.iloc[:0])
-    return replace(model, problem=sample)
 
 
 def bootstrap_fan(

@@ -19,11 +19,13 @@ _PREDICTED_AT_ALL = 2 * 10**10, 50
 _CALIBRATED = 3 * 10**8, 500
 _MOST_CALIBRATED, _CELLS_CALIBRATED = 20_000, 4 * 10**6
 _IN_A_FILE = 10**9, 1  # a download shows no progress and cannot be cancelled
-_AT_ONE_VALUE = 10**8
 _POINTED_AT, _STEPS_POINTED_AT = (7, 101), 5_000_000
-_SLOW_STEPS = 100_000
+_ALL_VALUES = 25 * 10**8, 5
+_QUICK_STEPS, _PIECES = 6 * 10**7, 10
+# Rows, for a local method that sorts them and needs no pass for each prediction.
+_QUICK_IN_ORDER, _ALWAYS_SCORED_IN_ORDER = 5000, 100_000
 _MOST_SCORED_LOCALLY = 20_000
-_MOST_RESAMPLED = 5000
+_NEW_ROWS_DRAWN = 200
 _CURVE_POINTS = 400
 _FAN_POINTS = {"straight": 25, "polynomial": 65, "local": 121}
 MOST_TERMS_TRACED = 200
@@ -35,19 +37,45 @@ def cost(model: Model) -> int:
     return model.method.cost(len(model.problem.y_train), len(model.design.terms))
 
 
-def is_slow(model: Model) -> bool:
-    """Whether a sweep takes seconds, even on the fewest rows scored."""
-    return cost(model) > _SLOW_STEPS
-
-
 def rows_scored_by_all(problem: Problem) -> int:
     """How many training rows, and as many test rows, the slowest method can be scored on."""
     n, total = len(problem.y_train), len(problem.y_train) + len(problem.y_test)
     if total <= ALWAYS_SCORED:
         return total
-    models = (Model(problem, method) for method in METHODS.values())
+    models = (Model(problem, method) for method in METHODS.values() if not method.linear)
     able = (m for m in models if len(m.design.terms) <= m.method.most_terms(n))
-    return min(_within(_SCORED, model, total) for model in able)
+    wanted = total if total <= _ALWAYS_SCORED_IN_ORDER else _MOST_SCORED_LOCALLY
+    return min((_within(_SCORED, model, wanted) for model in able), default=total)
+
+
+def values_scored(model: Model, wanted: int) -> int:
+    """How many values of its parameter a model is scored at. Values give way, and rows do not."""
+    steps, fewest = _ALL_VALUES
+    return min(wanted, max(steps // max(_steps_to_score(model), 1), fewest))
+
+
+def scoring_is_slow(model: Model, values: int) -> bool:
+    """Whether scoring so many values takes over about a second."""
+    if model.method.linear:
+        return False
+    if not cost(model):
+        return len(model.problem.y_train) > _QUICK_IN_ORDER
+    return values * _steps_to_score(model) > _QUICK_STEPS
+
+
+def rows_in_a_piece(model: Model, scored: int) -> int:
+    """Scoring is kept in pieces, so that a click loses little of it. A piece is about a fold."""
+    return -(-scored // _PIECES) if _steps_to_score(model) > _QUICK_STEPS // 50 else scored
+
+
+def _steps_to_score(model: Model) -> int:
+    """Of one pass over the scored rows, at one value."""
+    problem = model.problem
+    if not (each := cost(model)):
+        return 0
+    total = sum(sides := (len(problem.y_train), len(problem.y_test)))
+    most = total if total <= ALWAYS_SCORED else _within(_SCORED, model, total)
+    return each * sum(min(side, most) for side in sides)
 
 
 def landmarks(rows: int) -> int:
@@ -60,11 +88,6 @@ def rows_scored(model: Model) -> int | None:
     if cost(model):
         return _within(_SWEEP, model, 10**18)
     return None if model.method.linear else _MOST_SCORED_LOCALLY
-
-
-def rows_scored_at_one_value(model: Model) -> int | None:
-    rows = len(model.problem.y_train) + len(model.problem.y_test)
-    return None if 0 < rows * cost(model) <= _AT_ONE_VALUE else rows_scored(model)
 
 
 def rows_compared(problem: Problem, models: Iterable[Model]) -> tuple[int, int]:
@@ -95,9 +118,8 @@ def rows_in_a_file(model: Model, rows: int) -> int:
     return _within(_IN_A_FILE, model, rows)
 
 
-def rows_resampled(model: Model) -> int:
-    rows = len(model.problem.y_train)
-    return min(rows, _MOST_RESAMPLED) if cost(model) else rows
+def new_rows_drawn(model: Model) -> int:
+    return _within(_SWEEP, model, _NEW_ROWS_DRAWN)
 
 
 def curve_points(model: Model) -> int:

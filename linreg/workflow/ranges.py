@@ -1,5 +1,6 @@
 """Where a view starts: the method that a table opens on, and the values that its slider offers."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,19 +12,18 @@ from linreg.workflow import budgets
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
 
-_PREFERRED = ("lwlr", "ridge")
+_LOCAL, _PLAIN, _PENALIZED = "lwlr", "ols", "ridge"
 _DEEPEST = 1e-12
 _RANGE_STOPS = 81
 
 
 def opening_method(problem: Problem) -> str:
-    """The first of the preferred methods that can fit the table, and quickly."""
-    for name in _PREFERRED:
-        model = Model(problem, METHODS[name])
-        fits = len(model.design.terms) <= model.method.most_terms(len(problem.y_train))
-        if fits and not budgets.is_slow(model):
-            break
-    return name
+    """A local fit for one number. Else least squares, unless it would pass through every row."""
+    if len(problem.features) == len(problem.varying_numbers) == 1:
+        return _LOCAL
+    plain = Model(problem, METHODS[_PLAIN])
+    spare = len(plain.design.terms) < plain.method.most_terms(len(problem.y_train))
+    return _PLAIN if spare else _PENALIZED
 
 
 def default_values(model: Model) -> Floats:
@@ -35,7 +35,8 @@ def default_values(model: Model) -> Floats:
         path: Any = model.sweep(np.zeros(1))
         bends = path.knots[path.knots > _DEEPEST * values[-1]]
         return np.geomspace(bends.min(initial=4 * values[0]) / 4, values[-1], len(values))
-    return values[::3] if budgets.is_slow(model) else values
+    stride = math.ceil(len(values) / budgets.values_scored(model, len(values)))
+    return values[::-stride][::-1]  # from the top, since the smallest are the slowest
 
 
 def slider_values(model: Model, low: float | None = None, high: float | None = None) -> Floats:
@@ -44,7 +45,8 @@ def slider_values(model: Model, low: float | None = None, high: float | None = N
         return np.zeros(1)
     values = default_values(model)
     if low or high:
-        return stops(np.geomspace(low or values[0], high or values[-1], _RANGE_STOPS))
+        count = budgets.values_scored(model, _RANGE_STOPS)
+        return stops(np.geomspace(low or values[0], high or values[-1], count))
     # Rounding must not pull the last λ below the one that zeroes every LASSO slope.
     return stops([*values[:-1], 1.006 * values[-1]])
 

@@ -9,13 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg.design.matrix import Design
-from linreg.support.arrays import Floats
+from linreg.support.arrays import Floats, Ints
 from linreg.support.blocks import row_blocks
 from linreg.support.sampling import RowSample, sample_rows
+from linreg.support.scores import ratio
 from linreg.workflow import budgets
 from linreg.workflow.problem import Problem
 
 _RIDGE = 1e-9
+_CERTAIN_SHARE = 0.1  # of the sample, for each sign
 
 
 class Scored(NamedTuple):
@@ -28,12 +30,23 @@ def scored_rows(problem: Problem, seed: int = 0) -> Scored:
     counts, most = (len(problem.y_train), len(problem.y_test)), budgets.rows_scored_by_all(problem)
     if max(counts) <= most:
         return Scored(*map(RowSample.whole, counts))
-    sizes = np.split(_sizes(problem), counts[:1])
-    return Scored(*(RowSample.stratified(side, most, seed) for side in sizes))
+    sides = np.split(_warning_signs(problem), counts[:1], axis=1)
+    return Scored(*(_draw(signs, most, seed) for signs in sides))
 
 
-def _sizes(problem: Problem) -> Floats:
-    """For each training row, then each test row: how large its squared error may be."""
+def _draw(signs: Floats, most: int, seed: int) -> RowSample:
+    """The rows that lead in any sign are certain; the others' chances grow with their signs."""
+    if (n := signs.shape[1]) <= most:
+        return RowSample.whole(n)
+    caps = np.quantile(signs, 1 - _CERTAIN_SHARE * most / n, axis=1, keepdims=True)
+    capped = np.minimum(signs, caps)
+    sizes = 1 + np.nansum(ratio(capped, capped.mean(axis=1, keepdims=True)), axis=0)
+    sizes[(signs > caps).any(axis=0)] = sizes.sum()
+    return RowSample.stratified(sizes, most, seed)
+
+
+def _warning_signs(problem: Problem) -> Floats:
+    """(3, training rows then test rows): what makes a large squared error likely."""
     design, n = Design.learn(problem.X_train, True, False), len(problem.y_train)
     x = np.vstack([design.matrix(X) for X in (problem.X_train, problem.X_test) if len(X)])
     y = np.concatenate([problem.y_train, problem.y_test]) - problem.y_train.mean()
@@ -43,10 +56,10 @@ def _sizes(problem: Problem) -> Floats:
     misses = (y - x @ (inverse @ (y[:n] @ x[:n]))) ** 2
     leverage = np.concatenate([np.vecdot(x[b] @ inverse, x[b]) for b in row_blocks(*x.shape)])
     isolation = _isolation(x, sample_rows(n, budgets.landmarks(len(y))))
-    return 1 + np.sum([p / (p.mean() or 1) for p in (misses, leverage**2, isolation**2)], axis=0)
+    return np.stack([misses, leverage**2, isolation**2])
 
 
-def _isolation(x: Floats, landmarks: np.ndarray) -> Floats:
+def _isolation(x: Floats, landmarks: Ints) -> Floats:
     """Each row's squared distance from its second nearest landmark: the nearest may be itself."""
     marks, found = x[landmarks], np.empty(len(x))
     for block in row_blocks(len(x), len(marks)):

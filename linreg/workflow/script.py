@@ -6,7 +6,7 @@ from typing import Any
 
 from linreg.tables import Table
 from linreg.workflow.analysis import Analysis
-from linreg.workflow.problem import Problem
+from linreg.workflow.sweep_summary import SweepSummary
 
 _WIDTH = 88
 
@@ -58,22 +58,25 @@ def fitting(analysis: Analysis) -> list[str]:
     ]
 
 
-def scoring(analysis: Analysis, problem: Problem, most: int | None) -> list[str]:
-    """Lines that print the fit's scores, on at `most` so many rows of each set."""
+def scoring(analysis: Analysis, summary: SweepSummary) -> list[str]:
+    """Lines that print the fit's scores, from the rows that the summary's come from."""
     assert analysis.fitting
-    chosen, folding = analysis.fitting, analysis.split.folding(len(problem.y_train))
+    chosen, folding = analysis.fitting, analysis.split.folding(summary.train.total)
     lines = ["print(fit.term_table())"] if chosen.method.linear else []
-    sets = [("Training", "X", "y", len(problem.y_train), folding["seed"])]
-    if len(problem.y_test):
-        sets.append(("Test", "data.X_test", "data.y_test", len(problem.y_test), 0))
-    for label, X, y, n, seed in sets:
-        if most and most < n:
-            lines.append(f"rows = linreg.sample_rows({n}, {most}, seed={seed})")
-            X, y = f"{X}.iloc[rows]", f"{y}.iloc[rows]"
-        lines.append(f'print("{label}:", fit.score({X}, {y}))')
-    sample = {"max_scored": most} if most and most < len(problem.y_train) else {}
-    arguments = (repr(chosen.name), "X", "y", repr([float(chosen.value or 0)]))
-    lines.append(
-        call("cv", "linreg.cross_validate", *arguments, **folding, **sample, **chosen.options)
-    )
-    return [*lines, 'print("Cross-validated RMSE:", cv.rmse[0])']
+    sides = [("Training", "X", "y", summary.train)]
+    if summary.test:
+        sides.append(("Test", "data.X_test", "data.y_test", summary.test))
+    if any(side.scored < side.total for *_, side in sides):
+        lines.append(call("scored", "linreg.scored_rows", "data", seed=folding["seed"]))
+    for label, X, y, side in sides:
+        scores = f"fit.score({X}, {y})"
+        if side.scored < side.total:
+            sample = f"scored.{label.lower()}"
+            lines.append(f"predicted = fit.predict({X}.iloc[{sample}.positions])")
+            scores = f"linreg.estimate_scores({y}, predicted, {sample})"
+        lines.append(f'print("{label}:", {scores})')
+    arguments, rmse = [repr(chosen.name), "X", "y", repr([float(chosen.value or 0)])], "cv.rmse[0]"
+    if summary.train.scored < summary.train.total:
+        arguments, rmse = [*arguments, "sample=scored.training"], "cv.estimate.root().at(0)"
+    lines.append(call("cv", "linreg.cross_validate", *arguments, **folding, **chosen.options))
+    return [*lines, f'print("Cross-validated RMSE:", {rmse})']

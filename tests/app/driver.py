@@ -1,5 +1,6 @@
 """Runs a page without a browser."""
 
+import json
 from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
@@ -22,6 +23,25 @@ def run(page, upload=None, **address):
 
 def problems(app):
     return [element.value for element in (*app.exception, *app.error)]
+
+
+def scenes(app):
+    """Each scene on the page, with the index of its slider's position."""
+    parts = [element.proto for element in app.get("bidi_component")]
+    positions = [json.loads(p.json) for p in parts if p.component_name == "linreg_position"]
+    wholes = [p.bytes.partition(b"\n")[2] for p in parts if p.component_name == "linreg_scene"]
+    for position, whole in zip(positions, wholes, strict=True):
+        scene, index = json.loads(position["exact"] or whole), 0
+        if position["values"] and not position["exact"]:
+            index = scene["sliders"][0]["values"].index(position["values"][0])
+        yield scene, index
+
+
+def readout(app, label):
+    scene, index = next(scenes(app))
+    return next(
+        text["texts"]["flat"][index] for text in scene["readouts"] if text["label"] == label
+    )
 
 
 def table_with(app, label):

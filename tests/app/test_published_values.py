@@ -3,7 +3,7 @@
 import pytest
 
 import linreg
-from tests.app.driver import run, table_with
+from tests.app.driver import readout, run, table_with
 
 
 def test_ex0_least_squares(reference):
@@ -64,11 +64,12 @@ def test_leaving_out_abalones_row_2052_doubles_the_height_slope():
 
 
 def test_lwlr_on_abalone_is_scored_on_every_row_at_the_chosen_k():
-    app, frame = run("", dataset="abalone", k="1.5"), linreg.load_dataset("abalone")
+    address = {"dataset": "abalone", "k": "1.5", "lwlr_from": "1.5", "lwlr_to": "1.51"}
+    app, frame = run("", **address), linreg.load_dataset("abalone")
     y = frame.pop("rings")
     error = linreg.cross_validate("lwlr", frame, y, [1.5]).rmse[0]
     assert table_with(app, "RSS")["cross-validated"]["RMSE"] == pytest.approx(error)
-    assert any(f"cross-validated RMSE {error:.4g}" in text.value for text in app.markdown)
+    assert readout(app, "Cross-validated RMSE") == f"{error:.3f}"
 
 
 def test_tables_give_the_least_p_values_as_a_bound():

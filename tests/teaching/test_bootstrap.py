@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose, assert_array_equal
 
 import linreg
-from linreg.teaching.bootstrap import affordable, bootstrap_fan
+from linreg.teaching.bootstrap import bootstrap_fan
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
 
@@ -48,9 +48,3 @@ def test_the_middle_curve_is_the_models_fit_though_resamples_lack_a_category(met
     rows = pd.DataFrame({"x": fan.x, "site": "b"})
     assert_allclose(fan.fit[0], fitted.fit(1.0).predict(rows), atol=1e-9)
     assert np.isfinite(fan.refits).all()
-
-
-def test_only_quadratic_work_is_done_on_a_sample():
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(6000, 3)), columns=list("aby"))
-    rows = [len(affordable(model(frame, m)).problem.y_train) for m in ("ridge", "lwlr")]
-    assert rows == [6000, 5000]

@@ -3,7 +3,6 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from linreg import METHODS
@@ -58,13 +57,6 @@ def test_the_guides_code_runs(capsys):
 def test_odd_tables_get_a_bootstrap_fan(name, method):
     app = run("Bias_and_variance", TABLES[name].encode(), scene="data", method=method)
     assert problems(app) == [] and "width is variance" in on_screen(app)
-
-
-def test_a_sample_of_a_large_table_is_labelled():
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(5001, 3)), columns=list("aby"))
-    address = {"scene": "data", "method": "lwlr", "lwlr_from": "2", "lwlr_to": "2.05"}
-    app = run("Bias_and_variance", frame.to_parquet(), **address)
-    assert "a random 5,000 of the 5,001 training rows" in on_screen(app)
 
 
 def test_a_table_of_labels_has_its_fan_along_a_category():

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from linreg.figures.charts import readouts
 from linreg.figures.charts.curves import add_curves, scatter
 from linreg.figures.engine.chart import Chart
 from linreg.figures.engine.palette import AMBER, INK
 from linreg.figures.engine.scene import Scene, Slider, Text
-from linreg.figures.engine.text import number, numbers, shorten
+from linreg.figures.engine.text import numbers, shorten
 from linreg.workflow.curves import Curves
 from linreg.workflow.model import Model
 from linreg.workflow.neighbourhoods import Neighbourhoods
@@ -50,15 +51,12 @@ def neighbourhood_scene(model: Model, k: float, near: Neighbourhoods) -> Scene:
 
 
 def side_by_side(model: Model, summary: SweepSummary, curves: Curves) -> list[Chart]:
-    charts = []
+    charts, correlations = [], readouts.estimated(summary.train.estimates["correlation"], 6)
+    errors = readouts.estimated(summary.validation.estimate.root())
     for i in reversed(range(len(summary.values))):
-        scores = summary.train.scores.iloc[i]
         chart = scatter(model.problem, curves, "", "", most=1000, frame=i)
         chart.title, chart.height = f"k = {summary.values[i]:g}", 300
-        chart.caption = (
-            f"Training correlation {number(scores['correlation'], 6)}; "
-            f"cross-validated RMSE {number(summary.validation.rmse[i])}."
-        )
+        chart.caption = f"Training correlation {correlations[i]}; cross-validated RMSE {errors[i]}."
         _add_fit(chart, curves, i)
         charts.append(chart)
     return charts

@@ -1,17 +1,17 @@
 """The slider, the numbers and the sentences that go with a sweep."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import NDArray
 
 from linreg.figures.engine.palette import AMBER, HELD_OUT, TRAINING
 from linreg.figures.engine.scene import Slider, Text
 from linreg.figures.engine.text import excess, number, numbers, shorten
 from linreg.methods.method import Method
 from linreg.support.arrays import Floats
+from linreg.support.estimates import Estimate
 from linreg.workflow.links import value_name
 from linreg.workflow.model import Model
-from linreg.workflow.sweep_summary import Coefficients, ScoredRows, SweepSummary
+from linreg.workflow.sweep_summary import Coefficients, SweepSummary
 
 _MOST_TERMS_WRITTEN = 20
 _SLIGHT_LOSS, _CLEAR_LOSS = 0.1, 0.25  # shares of the variance that the best fit explains
@@ -43,25 +43,35 @@ def sliders(model: Model, whole: SweepSummary) -> list[Slider]:
     return [parameter_slider(model.method, value_name(model.method), whole.values, cv.best, marks)]
 
 
-def scores(at: SweepSummary) -> list[Text]:
-    train = at.train.scores
-    r2 = np.round(train["r2"], 12)  # or predicting the mean would read −2.220e−16
+def estimated(estimate: Estimate, digits: int = 4) -> NDArray[np.str_]:
+    """Each figure; or its range, where a sample leaves it in doubt by over 3%."""
+    texts = numbers(estimate.value, digits).tolist()
+    for i in np.flatnonzero(~estimate.close):
+        low, high = estimate.low[i], estimate.high[i]
+        texts[i] = f"{number(low, 3)} to {number(high, 3)}"
+        if np.isinf([low, high]).any():
+            texts[i] = f"{number(low, 3)} or more" if high > -low else f"{number(high, 3)} or less"
+    return np.array(texts)
 
-    def readout(side: ScoredRows, label: str, values: Any, color: str) -> Text:
-        return Text(label + " (sample)" * (side.scored < side.total), numbers(values), color)
 
-    texts = [
-        readout(at.train, "Training RMSE", train["rmse"], TRAINING),
-        readout(at.train, "Cross-validated RMSE", at.validation.rmse, AMBER),
+def errors(at: SweepSummary) -> list[Text]:
+    return [
+        Text("Training RMSE", estimated(at.train.estimates["rmse"]), TRAINING),
+        Text("Cross-validated RMSE", estimated(at.validation.estimate.root()), AMBER),
     ]
+
+
+def scores(at: SweepSummary) -> list[Text]:
+    train, texts = at.train.estimates, errors(at)
+    r2 = Estimate(*np.round(train["r2"], 12))  # or predicting the mean would read −2.220e−16
     if at.test:
-        texts.append(readout(at.test, "Test RMSE", at.test.scores["rmse"], HELD_OUT))
-        texts.append(readout(at.test, "Test R²", at.test.scores["r2"], HELD_OUT))
+        texts.append(Text("Test RMSE", estimated(at.test.estimates["rmse"]), HELD_OUT))
+        texts.append(Text("Test R²", estimated(at.test.estimates["r2"]), HELD_OUT))
     return [
         *texts,
-        readout(at.train, "Uncentred R²" if at.uncentred else "Training R²", r2, TRAINING),
-        readout(at.train, "Training correlation", train["correlation"], TRAINING),
-        Text("Degrees of freedom", numbers(at.df, 3)),
+        Text("Uncentred R²" if at.uncentred else "Training R²", estimated(r2), TRAINING),
+        Text("Training correlation", estimated(train["correlation"]), TRAINING),
+        Text("Degrees of freedom", estimated(at.freedom, 3)),
     ]
 
 
@@ -94,11 +104,11 @@ def verdicts(model: Model, whole: SweepSummary, at: SweepSummary) -> list[str] |
                 "best explains."
             )
         size = excess(np.sqrt(mse / max(cv.mse[best], np.finfo(float).tiny)))
+        if cv.sampled:
+            size = f"an estimated {size}"
         return f"{fault}: cross-validated error is {size} its best ({where})."
 
-    sampled = whole.train.scored < whole.train.total
-    sample = f" Scored on a sample of {whole.train.scored:,} rows." if sampled else ""
-    return [verdict(*pair) + sample for pair in zip(at.values, at.validation.mse, strict=True)]
+    return [verdict(*pair) for pair in zip(at.values, at.validation.mse, strict=True)]
 
 
 def equation(
@@ -120,15 +130,22 @@ def lines(model: Model, at: SweepSummary) -> list[Text]:
     texts = [Text("Equation", _equations(model, at.values, at.coefficients))]
     if at.coefficients and at.coefficients.notes:
         texts.append(Text("Note", " ".join(at.coefficients.notes)))
+    return [*texts, *sampling(at)]
+
+
+def sampling(at: SweepSummary) -> list[Text]:
+    """Which rows the figures come from, if not from all."""
     sampled = [
         f"{side.scored:,} of the {side.total:,} {name} rows"
         for name, side in (("training", at.train), ("test", at.test))
         if side and side.scored < side.total
     ]
-    if sampled:
-        scored = f"The figures score a random {' and '.join(sampled)}."
-        texts.append(Text("Sample", f"The fit uses all the training rows. {scored}"))
-    return texts
+    words = (
+        f"The fit uses all the training rows. The figures are estimated from "
+        f"{' and '.join(sampled)}, which include the isolated ones. A figure that may be over 3% "
+        "from the one on every row is shown as a range."
+    )
+    return [Text("Scored rows", words)] if sampled else []
 
 
 def _equations(model: Model, values: Floats, linear: Coefficients | None) -> list[str]:

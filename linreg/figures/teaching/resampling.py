@@ -1,12 +1,14 @@
 """The bootstrap fan of fits to the visitor's own data."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from linreg.figures.charts import readouts
 from linreg.figures.charts.curves import add_curves, each_curve, scatter, settled_heights, stroke
 from linreg.figures.charts.fits import parameter_title
 from linreg.figures.engine.chart import Chart, joined, span
-from linreg.figures.engine.palette import AMBER, FIT, SLATE, TRAINING
+from linreg.figures.engine.palette import AMBER, FIT, SLATE
 from linreg.figures.engine.scene import Scene, Text
 from linreg.figures.engine.text import numbers
 from linreg.figures.teaching.drawing import HEIGHT, add_marker, add_named_curves
@@ -19,16 +21,12 @@ from linreg.workflow.sweep_summary import SweepSummary
 _NO_SLIDER = "Least squares has nothing to slide. Polynomial terms, in the sidebar, make it supple."
 
 
-def scene(
-    model: Model, total: int, whole: tuple[SweepSummary, Fan], at: tuple[SweepSummary, Fan]
-) -> Scene:
-    """The model may have a sample of `total` rows. `at` is `whole`, or one typed value."""
-    (summary, fan), sliding, rows = at, bool(model.method.parameter), len(model.problem.y_train)
+def scene(model: Model, whole: tuple[SweepSummary, Fan], at: tuple[SweepSummary, Fan]) -> Scene:
+    """`at` is `whole`, or one typed value."""
+    (summary, fan), sliding = at, bool(model.method.parameter)
     shown = slice(None) if sliding else 0
     count = fan.refits.shape[1]
     title = f"Variance, not bias: {count} bootstrap fits"
-    if rows < total:
-        title += f" to a sample of {rows:,} rows"
     caption = "The fan's width is variance. Its curves may all miss the truth in the same way."
     layout, best = fan.curves.layout, int(np.nanargmin(whole[0].validation.mse))
     settled = settled_heights(whole[1].curves, best)
@@ -44,22 +42,15 @@ def scene(
     close.height, close.y_range, close.x_ticks = chart.height, span([-reach, reach]), chart.x_ticks
     _add_fan(close, layout, fan.departures[shown], 0.6)
 
-    sample = (
-        f"Everything here uses a random {rows:,} of the {total:,} training rows. Fits to all of "
-        "them would vary less, and could afford to bend more."
-    )
+    errors = [
+        replace(text, texts=np.asarray(text.texts)[shown]) for text in readouts.errors(summary)
+    ]
     return Scene(
         [chart, close, _spread(model, *whole, at)] if sliding else [chart, close],
         readouts.sliders(model, whole[0]),
-        [
-            Text("Spread of the fan (SD)", numbers(fan.spread[shown], 3), FIT),
-            Text(
-                "Training RMSE", numbers(summary.train.scores["rmse"].to_numpy()[shown]), TRAINING
-            ),
-            Text("Cross-validated RMSE", numbers(summary.validation.rmse[shown]), AMBER),
-        ],
+        [Text("Spread of the fan (SD)", numbers(fan.spread[shown], 3), FIT), *errors],
         readouts.verdicts(model, whole[0], summary) if sliding else _NO_SLIDER,
-        [Text("Sample", sample)] if rows < total else [],
+        readouts.sampling(summary),
         columns=(5, 4, 4),
     )
 

@@ -35,6 +35,11 @@ class Cache:
         """Results are shared between runs: never change one."""
         return self.store.get(self.key, compute, lambda: _showing_progress(doing))
 
+    @property
+    def ready(self) -> bool:
+        """Whether the result is at hand."""
+        return self.key in self.store
+
     def privately(self) -> "Cache":
         """The same key, for results that also depend on something of this visitor's own."""
         own = private()

@@ -59,6 +59,9 @@ class Store:
                     self._count(entry, parts)
             return entry.result
 
+    def __contains__(self, key: Key) -> bool:
+        return key in self._entries
+
     def drop(self, unwanted: Callable[[Key], bool]) -> None:
         with self._lock:
             for key in [key for key in self._entries if unwanted(key)]:

@@ -1,5 +1,6 @@
 """An analysis of the visitor's table, with its results cached under its own parts."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -72,7 +73,24 @@ class Results:
 
     def summary(self, values: Floats | None = None) -> SweepSummary:
         """At the given values, or at all the slider's."""
-        return self._summary(self.values if values is None else values, self._most_scored)
+        values = self.values if values is None else values
+        pieces = self.cache("pieces", values.tobytes())
+
+        def summarize() -> SweepSummary:
+            summary = summarize_sweep(self.model, values, self.workspace.folding, keep)
+            pieces.clear()
+            return summary
+
+        def keep(name: Hashable, compute: Callable[[], Any]) -> Any:
+            return pieces(name).get(compute) if self._is_slow(values) else compute()
+
+        doing = f"Fitting and scoring {self.model.method.label}"
+        return self.cache("summary", values.tobytes()).get(summarize, doing)
+
+    @property
+    def keeps_waiting(self) -> bool:
+        """Whether the slider's summary is not at hand, and will take over about a second."""
+        return self._is_slow(self.values) and not self.cache("summary", self.values.tobytes()).ready
 
     def summary_at(self, value: float) -> tuple[SweepSummary, int]:
         """A summary that holds the value, and the value's index in it."""
@@ -80,9 +98,7 @@ class Results:
         return at, int(np.flatnonzero(at.values == value)[0])
 
     def figures_at(self, value: float) -> pd.DataFrame:
-        """Every score at one value, from all the rows where that is quick."""
-        if (most := budgets.rows_scored_at_one_value(self.model)) != self._most_scored:
-            return self._summary(np.array([value]), most).figures(0)
+        """Every score at one value."""
         at, index = self.summary_at(value)
         return self.cache("figures", value).get(lambda: at.figures(index), "Scoring")
 
@@ -108,12 +124,5 @@ class Results:
             summary, curves, self.unseen(values) if drawing and drawing.held_out else None
         )
 
-    @property
-    def _most_scored(self) -> int | None:
-        return budgets.rows_scored(self.model)
-
-    def _summary(self, values: Floats, most: int | None) -> SweepSummary:
-        return self.cache("summary", values.tobytes(), most).get(
-            lambda: summarize_sweep(self.model, values, self.workspace.folding, most),
-            f"Fitting {self.model.method.label}",
-        )
+    def _is_slow(self, values: Floats) -> bool:
+        return budgets.scoring_is_slow(self.model, len(values))

@@ -1,7 +1,6 @@
 """The scenes of the Bias and variance page: their controls, and the words under them."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import streamlit as st
@@ -15,7 +14,7 @@ from linreg.methods.registry import METHODS
 from linreg.support.arrays import Floats
 from linreg.support.settings import Link, Number, OneOf
 from linreg.teaching import simulation, sparse_truth
-from linreg.teaching.bootstrap import Fan, affordable, bootstrap_fan
+from linreg.teaching.bootstrap import Fan, bootstrap_fan
 from linreg.teaching.simulation import Decomposition, Experiment, bias_variance
 from linreg.teaching.sparse_truth import SparseExperiment
 from linreg.ui.controls import live
@@ -130,10 +129,6 @@ def own_data(bar: DeltaGenerator) -> None:
     picture = st.container()
     with toolbar():
         results, seed = choose_model(workspace, method), _seed()
-    model = results.cache("affordable").get(lambda: affordable(results.model))
-    if (total := len(workspace.problem.y_train)) > len(model.problem.y_train):
-        sampled = replace(workspace, problem=model.problem, cache=workspace.cache("sample"))
-        results = replace(results, workspace=sampled)
 
     def fan(values: Floats) -> Fan:
         return results.cache("fan", drawing, seed, values.tobytes()).get(
@@ -142,11 +137,10 @@ def own_data(bar: DeltaGenerator) -> None:
 
     def build(whole: Frames, at: Frames) -> Scene:
         pairs = ((frames.summary, fan(frames.summary.values)) for frames in (whole, at))
-        return resampling.scene(results.model, total, *pairs)
+        return resampling.scene(results.model, *pairs)
 
     with picture:
-        fan(results.values)
-        show_sweep(results, "bootstrap", None, build, drawing, seed)
+        show_sweep(results, "bootstrap", drawing, build, seed)
     _explain(
         r"\text{spread}^2 = \frac{1}{B - 1} \sum_{b=1}^{B} \left(\hat f_b - \bar f\right)^2",
         "With real data the truth is unknown, and there is only one training set. The bootstrap "

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from linreg.figures.charts.local import neighbourhood_scene, side_by_side
+from linreg.figures.engine.chart import Chart
 from linreg.figures.engine.scene import Scene
 from linreg.support.settings import Typed, parse_number
 from linreg.ui.controls import live
@@ -12,7 +13,6 @@ from linreg.ui.controls.widgets import control
 from linreg.ui.state.workspace import Results
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.neighbourhoods import neighbourhoods
-from linreg.workflow.ranges import stops
 
 _CLASSIC = "0.5, 0.1, 0.02"
 _MOST_SIDE_BY_SIDE = 6
@@ -34,16 +34,19 @@ def neighbourhood(results: Results, drawing: Drawing, k: float) -> None:
 def bandwidths_side_by_side(results: Results, drawing: Drawing) -> None:
     default = _CLASSIC
     if not results.workspace.data.source.name.startswith("ex0"):
-        best = results.summary().validation.best
-        default = ", ".join(f"{k:g}" for k in stops([best * 5, best, best / 3], 2)[::-1])
+        # Stops of the slider, which are scored already.
+        best, stops = np.log(results.summary().validation.best), results.values
+        places = np.abs(np.log(stops) - (best + np.log([5, 1, 1 / 3])[:, None])).argmin(axis=1)
+        default = ", ".join(f"{k:g}" for k in np.unique(stops[places])[::-1])
     typed = control(Typed("ks", "Values of k, with commas between", default, _parse), width=320)
     ks = np.unique(_parse(typed))
-    live.charts(
-        "bandwidths",
-        results.cache(drawing, ks.tobytes()),
-        lambda: side_by_side(results.model, results.summary(ks), results.curves(drawing, ks)),
-        columns=3,
-    )
+
+    def build() -> list[Chart]:
+        scored = np.isin(ks, results.values).all()
+        summary = results.summary().only(ks) if scored else results.summary(ks)
+        return side_by_side(results.model, summary, results.curves(drawing, ks))
+
+    live.charts("bandwidths", results.cache(drawing, ks.tobytes()), build, columns=3)
 
 
 def _parse(text: str) -> list[float]:

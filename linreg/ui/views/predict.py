@@ -32,7 +32,6 @@ _MARKS = {
     "impossible_combination": "with an impossible combination",
     "unsupported": "with too few rows near",
 }
-_MOST_DRAWN = 200
 
 
 def choose_way() -> str:
@@ -49,9 +48,7 @@ def ask_for_rows(results: Results, way: str) -> Request:
 def slide(results: Results, request: Request, drawing: Drawing | None) -> float:
     """Draw the new rows on the fit, and return the slider's value."""
     model, usable = results.model, np.flatnonzero(request.rows.usable)
-    drawn = usable[
-        sample_rows(len(usable), min(_MOST_DRAWN, budgets.rows_scored(model) or _MOST_DRAWN))
-    ]
+    drawn = usable[sample_rows(len(usable), budgets.new_rows_drawn(model))]
     scene = partial(prediction_scene, model, request.rows.only(drawn), len(usable))
     return show_sweep(results, "predict", drawing, scene, *request.key, secret=True)
 

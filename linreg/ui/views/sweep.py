@@ -1,17 +1,20 @@
 """A method live on the visitor's data: what the pages with its slider share."""
 
 from collections.abc import Callable, Hashable
+from contextlib import nullcontext
 
 import numpy as np
 import streamlit as st
 
+from linreg.figures.charts.provisional import provisional_scene
 from linreg.figures.charts.views import Frames
 from linreg.figures.engine.scene import Scene
-from linreg.figures.engine.text import number
 from linreg.methods.method import Method
 from linreg.ui.controls import live
+from linreg.ui.hosting.run import current
 from linreg.ui.state.workspace import Results
 from linreg.workflow.drawing import Drawing
+from linreg.workflow.links import value_name
 
 
 def show_sweep(
@@ -26,24 +29,31 @@ def show_sweep(
 
     A `secret` scene holds the visitor's own rows, so it stays out of the shared cache.
     """
+    place = None
+    if drawing and results.keeps_waiting:
+        with (place := st.empty()):
+            _show_provisional(results, drawing)
     whole = results.frames(drawing, results.values)  # first, so that each step shows its progress
 
     def scene(*typed: float) -> Scene:
         return build(whole, results.frames(drawing, np.array(typed)) if typed else whole)
 
     cache = (results.cache.privately() if secret else results.cache)(drawing, *key)
-    return next(iter(live.show(name, cache, scene, scene)), 0.0)
+    with place or nullcontext():
+        return next(iter(live.show(name, cache, scene, scene)), 0.0)
 
 
-def show_unsampled(results: Results, value: float) -> None:
-    """Under a slider that scores a sample: the figures of all the rows, at its value."""
-    figures, sample = results.figures_at(value), results.summary().figures(0)
-    if (figures.loc["n"] > sample.loc["n"]).any() and (parameter := results.model.method.parameter):
-        errors = ", ".join(f"{side} RMSE {number(figures[side]['rmse'])}" for side in figures)
-        r2 = number(figures["training"]["r2"])
-        st.markdown(
-            f"**On every row**, {parameter.symbol} = {value:g} gives {errors} and training R² {r2}."
-        )
+def _show_provisional(results: Results, drawing: Drawing) -> None:
+    model, values = results.model, results.values
+    whole = results.curves(drawing, values)
+
+    def scene(*typed: float) -> Scene:
+        at = results.curves(drawing, np.array(typed)) if typed else whole
+        return provisional_scene(model, values, whole, at)
+
+    live.show("provisional", results.cache(drawing), scene, scene)
+    # Its slider starts at an arbitrary value, which must not reach the address.
+    current.get().in_use.pop(value_name(model.method), None)
 
 
 def show_objective(method: Method) -> None:
