@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linreg.design import dates
 from linreg.design.blend import Blend
 from linreg.methods.ridge import ridge
 from linreg.support.arrays import Bools, Floats, Ints
@@ -19,6 +20,7 @@ from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
 
 MOST_TICKS, MOST_CURVES = 30, 6
+_EPOCH = 1970
 _MOST_AVERAGED, _FEWEST_AVERAGED, _AVERAGED_CELLS = 5000, 200, 2**21
 _FEWEST_POINTS, _MOST_STRATA, _LEAST_SHARE = 40, 6, 0.05
 
@@ -52,10 +54,13 @@ class Axis:
     drawing: Drawing
     ticks: Levels | None  # of a category along the axis, at 0, 1, 2...
     split: Levels | None
+    dated: bool  # whether x is a date, as a year with its fraction
 
     def place(self, X: pd.DataFrame) -> tuple[Floats, Ints]:
         """Each row's x and its curve. The curve is −1 if a level of the row is not drawn."""
         curve = self.split.places(X) if self.split else np.zeros(len(X), np.intp)
+        if self.dated:
+            return _EPOCH + dates.years(X[self.drawing.along]), curve
         if not self.ticks:
             return X[self.drawing.along].to_numpy(float), curve
         x = self.ticks.places(X)
@@ -64,7 +69,11 @@ class Axis:
     def rows_at(self, row: pd.DataFrame, x: Floats) -> pd.DataFrame:
         """Copies of one row, moved to each x."""
         rows = row.iloc[np.zeros(len(x), np.intp)].reset_index(drop=True)
-        rows[self.drawing.along] = [self.ticks.drawn[int(i)] for i in x] if self.ticks else x
+        along = self.drawing.along
+        if self.dated:
+            rows[along] = dates.from_years(x - _EPOCH, rows[along].dt.tz)
+        else:
+            rows[along] = [self.ticks.drawn[int(i)] for i in x] if self.ticks else x
         return rows
 
 
@@ -116,10 +125,13 @@ def plot_course(
     Features that are held take the values of `fixed`, by default a typical row.
     """
     problem, X = model.problem, model.problem.X_train
-    is_number = drawing.along in problem.varying_numbers
-    ticks = None if is_number else Levels.of(X[drawing.along], MOST_TICKS)
+    along, dated = drawing.along, drawing.along in problem.varying_dates
+    ticks = None if dated or along in problem.varying_numbers else Levels.of(X[along], MOST_TICKS)
     split = Levels.of(X[drawing.by], MOST_CURVES) if drawing.by else None
-    axis, held = Axis(drawing, ticks, split), drawing.others_fixed and len(problem.features) > 1
+    axis, held = (
+        Axis(drawing, ticks, split, dated),
+        drawing.others_fixed and len(problem.features) > 1,
+    )
     fixed = (problem.typical_row() if fixed is None else fixed) if held else None
     (x, curve), (tested_x, tested_curve) = axis.place(X), axis.place(problem.X_test)
     count = len(split.drawn) if split else 1
@@ -138,6 +150,8 @@ def plot_course(
             grid = np.arange(len(ticks.drawn), dtype=float) if held else np.unique(x[own])
         elif isinstance(points, int):
             grid = np.linspace(seen.min(), seen.max(), points)
+            if dated:  # only real dates: the fit may know no Sunday
+                grid = np.unique(np.sort(seen)[np.searchsorted(np.sort(seen), grid)])
         else:
             grid = points
         start = sum(map(len, grids))
@@ -155,7 +169,7 @@ def plot_course(
     possible = np.ones(len(curve), bool)
     if held:
         possible = ~np.concatenate([problem.impossible(model.design, s.rows.base) for s in strands])
-    layout = Layout(drawing, ticks, split, np.concatenate(grids), curve, fixed, possible)
+    layout = Layout(drawing, ticks, split, dated, np.concatenate(grids), curve, fixed, possible)
     course = Course(layout, strands, np.zeros(len(curve)))
     return course if model.method.linear else _at_real_levels(course, problem)
 

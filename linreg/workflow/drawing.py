@@ -25,13 +25,13 @@ HELD_OUT = Flag(
 
 @dataclass(frozen=True)
 class Drawing:
-    along: str  # a number or a category
+    along: str  # a number, a date or a category
     others_fixed: bool = False  # or else they follow it, as they do in the data
     by: str | None = None  # a category, with a curve for each level
     held_out: bool = False  # whether "Predicted against actual" is cross-validated
 
     def checked(self, problem: Problem) -> "Drawing":
-        if self.along not in problem.varying_numbers + problem.varying_categories:
+        if self.along not in problem.varying_features:
             raise LinregError(f"along must name a feature that varies, not {self.along!r}.")
         if self.by is not None and self.by not in set(problem.varying_categories) - {self.along}:
             raise LinregError(f"by must name another category that varies, not {self.by!r}.")
@@ -42,6 +42,8 @@ def opening_feature(problem: Problem) -> str | None:
     """The one with polynomial terms, or else the one that tells most; None if none varies."""
     if numbers := problem.varying_numbers:
         return next((name for name in problem.powers if name in numbers), problem.leading_number)
+    if problem.varying_dates:
+        return problem.varying_dates[0]
 
     def unexplained(name: str) -> float:
         groups = problem.y_train.groupby(problem.X_train[name], observed=True)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linreg.design.dates import holds_dates
 from linreg.design.matrix import Design
 from linreg.support.arrays import Bools, Floats
 from linreg.support.blocks import row_blocks
@@ -97,20 +98,27 @@ class Reach:
 
 
 def median_row(X: pd.DataFrame) -> pd.DataFrame:
-    """The median of each number and the most common label of each category."""
+    """The median of each number, the middle date, and the most common label of each category."""
     medians = X.select_dtypes("number").median()
-    cells = {name: medians[name] if name in medians else X[name].mode().iloc[0] for name in X}
-    return pd.DataFrame([cells])
+
+    def middle(column: pd.Series) -> Any:
+        if holds_dates(column):  # a real one, so that its month and weekday are among the rows'
+            return column.quantile(0.5, interpolation="lower")
+        return column.mode().iloc[0]
+
+    return pd.DataFrame(
+        [{name: medians[name] if name in medians else middle(X[name]) for name in X}]
+    )
 
 
 def nearest_row(X: pd.DataFrame, row: pd.DataFrame) -> pd.DataFrame:
     """The row of X most like this one. Another label counts as one standard deviation."""
-    distance, numbers = np.zeros(len(X)), X.select_dtypes("number").columns
+    distance = np.zeros(len(X))
     for name, column in X.items():
-        if name in numbers:
-            distance += np.abs(column - row[name].iloc[0]).to_numpy(float) / (column.std() or 1)
-        else:
+        if isinstance(column.dtype, pd.CategoricalDtype):
             distance += (column != row[name].iloc[0]).to_numpy()
+        elif spread := column.std():
+            distance += (abs(column - row[name].iloc[0]) / spread).to_numpy(float)
     return median_row(X.iloc[[int(distance.argmin())]])
 
 

@@ -56,6 +56,17 @@ class Problem:
         ]
 
     @lazy
+    def varying_dates(self) -> list[str]:
+        columns = self.X_train.select_dtypes(["datetime", "datetimetz"])
+        return [name for name, column in columns.items() if column.min() < column.max()]
+
+    @lazy
+    def varying_features(self) -> list[str]:
+        """Those that a fit can be drawn along."""
+        varying = {*self.varying_numbers, *self.varying_dates, *self.varying_categories}
+        return [name for name in self.features if name in varying]
+
+    @lazy
     def leading_number(self) -> str:
         """The varying number most correlated with the target."""
         rows = sample_rows(len(self.y_train), 10_000)

@@ -99,6 +99,25 @@ def test_along_any_feature_the_curve_stays_among_real_rows(reference, file, targ
         assert not course.mean(reach.excludes).any()
 
 
+def test_a_formulas_log_target_and_interaction_follow_too():
+    frame = tangled().eval("y = exp(y / 10)")
+    line = Model(linreg.prepare(frame, "log(y) ~ log(x) + z * kind"), linreg.METHODS["ols"])
+    curves = trace_curves(line, NO_VALUE, Drawing("z"))
+    z = curves.layout.x
+    assert_allclose(10 * curves.y[0], 2 * z + 2 * norm.cdf((z - 1.2) / 0.5), atol=0.7)
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Paris"])
+@pytest.mark.parametrize("fixed", [False, True])
+def test_along_a_date_the_curve_keeps_to_real_days(zone, fixed):
+    day = pd.bdate_range("2024-01-01", periods=60, tz=zone)
+    frame = pd.DataFrame({"day": day, "kind": list("ab") * 30, "y": 1.0 * (day.day_of_week == 0)})
+    line = Model(linreg.prepare(frame, "y ~ weekday(day) + kind"), linreg.METHODS["ols"])
+    curves = trace_curves(line, NO_VALUE, Drawing(opening_feature(line.problem), fixed))
+    assert curves.layout.x[0] == pytest.approx(2024, abs=0.01)
+    assert_allclose(curves.y[0], frame.y, atol=1e-9)
+
+
 def test_partial_residuals_are_the_textbooks_at_each_value():
     frame, lams = tangled(), np.array([0.0, 50.0])
     ridge = model(frame, "ridge")

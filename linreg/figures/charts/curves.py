@@ -75,6 +75,7 @@ def scatter(
     chart = Chart(
         title, feature, problem.target, f"{caption} {_explained(problem, layout)}".strip()
     )
+    chart.x_title += " (year)" * layout.dated
     if layout.fixed is not None:
         chart.y_title = f"{shorten(problem.target, 22)}, partial residual"
     if layout.ticks:

@@ -66,9 +66,8 @@ def choose_drawing(workspace: Workspace, *, predictions: bool = False) -> Drawin
     along = workspace.cache("along").get(lambda: drawing.opening_feature(problem))
     if along is None or len(problem.features) == 1:
         return Drawing(along) if along else None
-    varying = {*problem.varying_numbers, *problem.varying_categories}
-    if len(varying) > 1:
-        names = {name: f"Along {name}" for name in problem.features if name in varying}
+    if len(problem.varying_features) > 1:
+        names = {name: f"Along {name}" for name in problem.varying_features}
         setting = replace(drawing.ALONG, choices=names, default=along)
         along = control(setting, then=_along_changed, labelled=False, width=170)
     with st.popover("View"):
