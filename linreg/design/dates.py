@@ -72,8 +72,13 @@ def from_years(trend: Floats, zone: tzinfo | None) -> pd.DatetimeIndex:
     return instants if zone is None else instants.tz_localize("UTC").tz_convert(zone)
 
 
+def written(moment: pd.Timestamp) -> str:
+    """In ISO 8601, with no time at midnight."""
+    return str(moment.tz_localize(None)).removesuffix(" 00:00:00")
+
+
 def calendar_labels(column: pd.Series, part: str) -> pd.Series:
     """Each date's month or weekday, as a category in calendar order."""
-    codes = column.dt.month - 1 if part == "month" else column.dt.weekday
+    codes = column.dt.month - 1 if part == "month" else column.dt.day_of_week
     labels = pd.Categorical.from_codes(codes.fillna(-1).astype(int), CALENDAR[part])
     return pd.Series(labels, column.index)

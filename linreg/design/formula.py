@@ -58,14 +58,15 @@ class Factor:
         """Whether it is a category, whatever its column holds."""
         return self.basis == "C" or self.source.operator in dates.CALENDAR
 
-    def cells(self, columns: Columns) -> pd.Series:
-        """What its coding takes: a column as it is, a date's labels, or checked numbers."""
+    def cells(self, columns: Columns, checked: bool = True) -> pd.Series:
+        """What its coding takes: a column as it is, a date's labels, or computed numbers."""
         first = columns[self.features[0]]
         if self.source.operator in dates.CALENDAR:
             return dates.calendar_labels(first, self.source.operator)
         if self.source.column is not None and (first.dtype.kind != "M" or self.basis == "C"):
             return first
-        return pd.Series(self.source.finite_values(columns), first.index, copy=False)
+        compute = self.source.finite_values if checked else self.source.values
+        return pd.Series(compute(columns), first.index, copy=False)
 
 
 Term = tuple[Factor, ...]

@@ -16,7 +16,7 @@ from linreg.support.blocks import row_blocks
 TRANSFORMS = {"log": 0.0, "log2": 0.0, "log10": 0.0, "log1p": 0.0, "sqrt": 0.5}
 MOST_POWER = 5
 _LOG_OF_BASE = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
-_SMEARED_EXACTLY = 512
+_SMEARED_EXACTLY, _MOST_RESIDUALS = 512, 20_000
 
 
 @dataclass(frozen=True)
@@ -73,10 +73,16 @@ class Response:
     def smeared(self, z: Floats, residuals: Floats) -> Floats:
         """Duan's estimate of the mean: each fit plus every residual, restored and averaged.
 
-        It is exact for a log and for up to 512 fits, and otherwise interpolated between so many.
+        It is exact for a log, and otherwise up to 512 fits and 20,000 residuals, which then stand
+        for the rest. It is NaN where a negative power leaves the mean infinite.
         """
         if self.function in _LOG_OF_BASE:
             return self.restore(z) * self.restore(residuals).mean()
+        if len(residuals) > _MOST_RESIDUALS:  # the means of equal slices of their distribution
+            slices = np.array_split(np.sort(residuals), _MOST_RESIDUALS)
+            residuals, shares = np.array([(s.mean(), len(s)) for s in slices]).T
+        else:
+            shares = np.ones(len(residuals))
         known = np.isfinite(z)
         nodes = np.unique(z[known])
         if not len(nodes):
@@ -85,7 +91,8 @@ class Response:
             ranks = np.linspace(0, len(nodes) - 1, _SMEARED_EXACTLY // 2).round().astype(int)
             nodes = np.union1d(nodes[ranks], np.linspace(nodes[0], nodes[-1], len(ranks)))
         blocks = row_blocks(len(nodes), len(residuals))
-        means = np.concatenate([self.restore(nodes[b, None] + residuals).mean(1) for b in blocks])
+        sums = [self.restore(nodes[b, None] + residuals) @ shares for b in blocks]
+        means = np.concatenate(sums) / shares.sum()
         # On the fitted scale the mean is all but parallel to the fit.
         with np.errstate(invalid="ignore"):
             found = self.restore(np.interp(z, nodes, self.transform(means)))

@@ -1,4 +1,7 @@
-"""A method with its options, bound to a problem's training rows."""
+"""A method with its options, bound to a problem's training rows.
+
+Its held-out errors are in the target's own units, so that models with and without a log compare.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -46,8 +49,10 @@ class Model:
 
     def cross_validate(self, values: Floats, **folding: Any) -> CrossValidation:
         X, y = self.problem.X_train, self.problem.y_train
-        return cross_validate(self.method.name, X, y, values, **folding, **self.options)
+        return cross_validate(
+            self.method.name, X, y, values, own_units=True, **folding, **self.options
+        )
 
     def held_out(self, values: Floats, **folding: Any) -> HeldOut:
         X, y = self.problem.X_train, self.problem.y_train
-        return held_out(self.method.name, X, y, values, **folding, **self.options)
+        return held_out(self.method.name, X, y, values, own_units=True, **folding, **self.options)

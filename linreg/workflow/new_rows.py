@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linreg.design import dates
 from linreg.design.inputs import one_row_as_table
 from linreg.errors import LinregError
 from linreg.support.arrays import Bools, Floats
@@ -81,6 +82,16 @@ def match_rows(problem: Problem, new: Any) -> NewRows:
             faults.add(unseen, f"no training row has {feature} {{cell}}", written)
             continue
         faults.add(missing, f"{feature} is missing")
+        if seen.dtype.kind == "M":
+            X[feature] = days = dates.in_zone(dates.read_dates(cells), seen.dt.tz)
+            unread = days.isna().to_numpy() & ~missing
+            faults.add(unread, f"{feature} {{cell}} is not a date such as 2024-03-31", written)
+            for side, end, beyond in (
+                ("before", seen.min(), days.lt),
+                ("after", seen.max(), days.gt),
+            ):
+                outside.add(beyond(end).to_numpy(), f"{feature} is {side} {dates.written(end)}")
+            continue
         values, low, high = _numbers(cells), float(seen.min()), float(seen.max())
         faults.add(
             np.isnan(values) & ~missing, f"{feature} {{cell}} is not a plain number", written
@@ -91,7 +102,23 @@ def match_rows(problem: Problem, new: Any) -> NewRows:
         outside.add(values < low, f"{feature} is below {low:.10g}")
         outside.add(values > high, f"{feature} is above {high:.10g}")
         X[feature] = values
-    return NewRows(given, pd.DataFrame(X, index), faults.of(index), outside.of(index), columns)
+    table = pd.DataFrame(X, index)
+    _judge_terms(problem, table, faults)
+    return NewRows(given, table, faults.of(index), outside.of(index), columns)
+
+
+def _judge_terms(problem: Problem, X: pd.DataFrame, faults: "_Remarks") -> None:
+    """Sound cells may still give a log of 0, or a month that no training row has."""
+    sound = faults.none()
+    for factor in problem.formula.factors:
+        if factor.source.column is not None and factor.basis != "C":
+            continue
+        cells, name = factor.cells(X, checked=False), factor.source.written(str)
+        if factor.is_labelled:
+            unseen = ~cells.isin(factor.cells(problem.X_train).unique()).to_numpy()
+            faults.add(sound & unseen, f"no training row has {name} {{cell}}", cells)
+        else:
+            faults.add(sound & ~np.isfinite(cells.to_numpy()), f"{name} has no finite value")
 
 
 class _Remarks:
@@ -116,6 +143,9 @@ class _Remarks:
             self._texts[where] += np.array(
                 [before + quoted(c) + after for c in cells[where]], object
             )
+
+    def none(self) -> Bools:
+        return self._counts == 0
 
     def of(self, index: pd.Index) -> pd.Series:
         return pd.Series(self._texts, index, dtype="str")

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from linreg.evaluation.intervals import Calibration, calibrate
-from linreg.methods.fit import Fit
+from linreg.methods.fit import Fit, LinearFit
 from linreg.support.arguments import check_level
+from linreg.support.arrays import Floats
 from linreg.support.blocks import row_blocks
+from linreg.support.sampling import sample_rows
 from linreg.workflow import budgets
 from linreg.workflow.new_rows import match_rows
 from linreg.workflow.problem import Problem
@@ -44,7 +46,7 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
     `fit` was made on `problem`'s training rows, and `new` is a Table, a DataFrame or a dict of
     columns. Every method gets a prediction interval, and `interval_from` says what it rests on.
     All are in the target's original units. A row that cannot be predicted has NaN, and the reason
-    in `note`.
+    in `note`. Back from a transformed target `prediction` is the median, and `mean` follows it.
     """
     check_level(level)
     rows = match_rows(problem, new)
@@ -63,6 +65,8 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
             weak[at] = ~fit.supported(X)
 
     table = pd.DataFrame(problem.unscaled(values), rows.X.index, names)
+    if problem.response:
+        table.insert(1, "mean", problem.response.smeared(values[:, 0], _residuals(fit)))
     sources = np.where(table["prediction_low"].notna(), 0, -1)
     table["interval_from"] = pd.Categorical.from_codes(sources, [calibration.kind])
     table["outside_range"] = rows.usable & (rows.outside != "")
@@ -73,13 +77,21 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
     note = note.mask(impossible & (note == ""), "No training row combines such values. ")
     note = note.mask(weak, note + "Too few training rows are near.").str.rstrip()
     table["note"] = note.where(rows.usable, "Not predicted: " + rows.faults + ".")
-    return pd.concat([table, _renamed(rows.given)], axis=1)
+    return pd.concat([table, _renamed(rows.given, _RESULTS | set(table))], axis=1)
 
 
-def _renamed(given: pd.DataFrame) -> pd.DataFrame:
+def _residuals(fit: Fit) -> Floats:
+    """All of a linear fit's. Any other has as many as set the width of its intervals."""
+    if isinstance(fit, LinearFit):
+        return fit.residuals
+    rows = sample_rows(len(fit.y), budgets.rows_calibrated(fit))
+    return fit.y[rows] - fit.predict_terms(fit.matrix[rows])
+
+
+def _renamed(given: pd.DataFrame, results: set[str]) -> pd.DataFrame:
     """The given columns, none under the name of a result."""
-    taken, names = _RESULTS | set(given.columns), {}
-    for name in _RESULTS.intersection(given.columns):
+    taken, names = results | set(given.columns), {}
+    for name in results.intersection(given.columns):
         names[name] = name
         while names[name] in taken:
             names[name] += " (given)"

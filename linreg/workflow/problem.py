@@ -94,7 +94,10 @@ class Problem:
 
     def restored(self, y: Any) -> Any:
         """Values on the scale of the fit, taken back through the formula's left side."""
-        return self.response.restore(y) if self.response else y
+        if not self.response:
+            return y
+        found = self.response.restore(y)
+        return found.rename(self.original_target) if isinstance(found, pd.Series) else found
 
     def unscaled(self, y: Any) -> Any:
         """Values of the target in its original units."""
