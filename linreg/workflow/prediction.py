@@ -53,6 +53,7 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
     calibration, local = calibration_of(problem, fit, level), hasattr(fit, "supported")
     names = ["prediction", *(INTERVALS if hasattr(fit, "intervals") else INTERVALS[2:])]
     values, weak = np.full((len(rows.X), len(names)), np.nan), np.zeros(len(rows.X), bool)
+    textbook = np.full((len(rows.X), 2 * calibration.textbook_failed), np.nan)
     impossible = np.zeros(len(rows.X), bool)
     usable = np.flatnonzero(rows.usable)
     for block in row_blocks(len(usable), len(fit.design.terms), _BLOCK_CELLS):
@@ -60,6 +61,8 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
         X = rows.X.iloc[at]
         with np.errstate(over="ignore", invalid="ignore"):
             values[at] = calibration.intervals(fit, X)
+            if calibration.textbook_failed:
+                textbook[at] = fit.intervals(X, level)[INTERVALS[2:]]
         impossible[at] = problem.impossible(fit.design, X)
         if local:
             weak[at] = ~fit.supported(X)
@@ -69,6 +72,8 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
         table.insert(1, "mean", problem.response.smeared(values[:, 0], _residuals(fit)))
     sources = np.where(table["prediction_low"].notna(), 0, -1)
     table["interval_from"] = pd.Categorical.from_codes(sources, [calibration.kind])
+    if calibration.textbook_failed:
+        table[["textbook_low", "textbook_high"]] = problem.unscaled(textbook)
     table["outside_range"] = rows.usable & (rows.outside != "")
     table["impossible_combination"] = impossible
     if local:

@@ -58,7 +58,7 @@ def test_ames_and_co2_as_in_r(analysis):
     assert_allclose(fit.term_table().estimate, [5.430186, 0.907805346])
     found = linreg.predict_rows(data, fit, {"Gr Liv Area": 1500}).loc[1]
     assert_allclose([found["prediction"], found["mean"]], [174410.425, 181044.668])
-    limits = found[["prediction_low", "prediction_high"]].astype(float)
+    limits = found[["textbook_low", "textbook_high"]].astype(float)
     assert_allclose(limits, [100408.134, 302953.508])
 
     fit = linreg.ols("co2 ~ date + month(date)", analysis("co2"))

@@ -81,9 +81,10 @@ def answer(results: Results, request: Request, value: float, level: float) -> pd
         else:
             csv_button("Predictions", "predictions", table.reset_index)
     shown = (table[noted] if only_noted else table).drop(columns=[*marks, "interval_from"])
+    own = shown.loc[:, :"note"].columns
     if request.typed:  # the cells are in view already
-        shown = shown.loc[:, :"note"]
-    _show_table(shown if noted.any() else shown.drop(columns="note"), level)
+        shown = shown[own]
+    _show_table(shown if noted.any() else shown.drop(columns="note"), own, level)
     return table
 
 
@@ -139,6 +140,8 @@ def _summary(
     target, failed = shorten(problem.original_target, 60), int(table["prediction"].isna().sum())
     if len(table) == 1 and not failed:
         sentence = f"The prediction of {target} is {number(first['prediction'], 5)}"
+        if problem.response:
+            sentence += f" (the median; the mean is {number(first['mean'], 5)})"
         if pd.notna(first.get("prediction_low")):
             low, high = (number(first[f"prediction_{end}"], 5) for end in ("low", "high"))
             sentence += f"; {level:.0%} of such rows should lie between {low} and {high}"
@@ -151,10 +154,11 @@ def _summary(
     return "; ".join(parts) + "."
 
 
-def _show_table(table: pd.DataFrame, level: float) -> None:
-    labels = {"prediction": "prediction"}
-    for kind in ("prediction", "confidence"):
+def _show_table(table: pd.DataFrame, results: pd.Index, level: float) -> None:
+    labels = {"prediction": "prediction", "mean": "mean"}
+    for kind in ("prediction", "confidence", "textbook"):
         labels |= {f"{kind}_low": f"{level:.0%} {kind} from", f"{kind}_high": "to"}
-    first = [name for name in labels if name in table]
+    first = [name for name in labels if name in results]
+    labels = {name: labels[name] for name in first}
     ordered = table[[*first, *table.columns.drop(first)]]
     show_cells(ordered.rename(columns=labels), rounded=len(first), rows_in_view=5)
