@@ -12,6 +12,7 @@ from linreg.support.scores import centered, ratio
 # Standard errors each way. Squared errors have long tails, so two would hold too few.
 _REACH = 4
 _CLOSE = 0.03
+_CAPPED_ABOVE = 0.99  # a quantile
 _WILD_SHARE = 0.02  # of the squared error of all the rows
 
 
@@ -79,13 +80,21 @@ def estimate_mse(y: Floats, errors: Floats, sample: RowSample, counts: Any = 1.0
     more like the wildest seen, and has no upper end where that one alone matters.
     """
     squares, rows = errors**2, (sample.weights * counts).sum()
-    mse = squares @ sample.weights / rows
-    stderr = sample.stderr(squares - mse[..., None] * counts) * sample.total / rows
+
+    def mean(values: Floats) -> Estimate:
+        value = values @ sample.weights / rows
+        stderr = sample.stderr(values - value[..., None] * counts) * sample.total / rows
+        return Estimate.around(value, stderr)
+
+    # One vast error makes a vast standard error. Counting it for its own row alone gives a floor.
+    cap = np.quantile(squares * sample.weights, _CAPPED_ABOVE, axis=-1, keepdims=True)
+    mse, capped = mean(squares), np.minimum(squares, cap / sample.weights)
+    low = np.maximum(mse.low, mean(capped).low + (squares - capped).sum(axis=-1) / rows)
     # A sober prediction of an outlying y is not wild: the sample sees y, and takes such rows.
     departures = (np.sqrt(counts) * (y[sample.positions] - y.mean()) - errors) ** 2
     wildest = np.minimum(squares, departures).max(axis=-1) / rows * (not sample.complete)
-    found = Estimate.around(mse, stderr)
-    return found._replace(high=found.high + np.where(wildest > _WILD_SHARE * mse, np.inf, wildest))
+    beyond = np.where(wildest > _WILD_SHARE * mse.value, np.inf, wildest)
+    return Estimate(mse.value, np.minimum(low, mse.value), mse.high + beyond)
 
 
 def _standardized(values: Floats, sample: RowSample) -> Floats:

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 import linreg
 from linreg.figures.charts.readouts import estimated
 from linreg.support import progress
-from linreg.support.estimates import Estimate
+from linreg.support.estimates import Estimate, estimate_mse
 from linreg.support.sampling import RowSample
 from linreg.ui.state import workspace
 from linreg.workflow import budgets
@@ -112,6 +112,13 @@ def test_a_stratified_mean_is_unbiased_and_has_the_standard_error_it_claims():
     )
     assert means.mean() == pytest.approx(values.mean(), abs=4 * means.std() / 20)
     assert np.sqrt(np.mean(claimed**2)) == pytest.approx(means.std(), rel=0.12)
+
+
+def test_a_wild_row_opens_the_top_of_the_range_and_leaves_it_a_floor():
+    sample, errors = RowSample.stratified(np.ones(10_000), 400), np.ones(400)
+    errors[7] = 1000
+    found = estimate_mse(np.zeros(10_000), errors, sample)
+    assert found.low == pytest.approx(1 + 1000**2 / 10_000, rel=0.01) and found.high == np.inf
 
 
 def test_a_figure_in_doubt_reads_as_a_range():
