@@ -20,6 +20,7 @@ from linreg.support.scores import Scores, score
 from linreg.tables import Table, read_table, summarize
 from linreg.teaching.simulation import Decomposition, Experiment, bias_variance
 from linreg.workflow.comparison import Comparison, compare
+from linreg.workflow.inverse import inverse_predict
 from linreg.workflow.overview import correlations
 from linreg.workflow.prediction import predict_rows
 from linreg.workflow.problem import prepare
@@ -51,6 +52,7 @@ __all__ = [
     "equivalent_penalties",
     "estimate_scores",
     "gradient_descent",
+    "inverse_predict",
     "lasso",
     "lasso_path",
     "load_dataset",

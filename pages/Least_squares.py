@@ -17,13 +17,16 @@ with page("Least squares", "The line with the smallest squared errors, and how f
     workspace = choose_data()
     with toolbar():
         level = choose_level()
-        results = choose_model(workspace, METHODS["ols"])
+        results = choose_model(workspace, METHODS["ols"], errors=True)
         drawing = choose_drawing(workspace)
+    least_squares.slide_weights(results)
     inference = least_squares.infer(results, level)
     least_squares.charts(results, inference, drawing)
     st.header("Coefficients")
     least_squares.tables(inference)
     show_objective(results.model.method)
+    effects = least_squares.whole_terms(results, inference)
     st.header("Leave rows out")
     least_squares.leave_rows_out(results, inference)
-    takeaway(results, 0.0, (f"print(fit.term_table({level}))", "print(fit.model_table())"), level)
+    code = f"print(fit.term_table({level}))", "print(fit.model_table())", *effects
+    takeaway(results, 0.0, code, level)

@@ -8,22 +8,25 @@ from linreg.ui.controls.models import (
 )
 from linreg.ui.controls.sidebar import choose_data
 from linreg.ui.controls.widgets import toolbar
-from linreg.ui.views import predict
+from linreg.ui.views import inverse, predict
 from linreg.ui.views.page import page
 
 with page("Predict", "Type new rows or upload them, and get a prediction for each."):
     workspace = choose_data()
     with toolbar():
-        results = choose_model(workspace, choose_method_for(workspace))
+        results = choose_model(workspace, choose_method_for(workspace), errors=True)
         level = choose_level()
     with toolbar():
         way = predict.choose_way()
         drawing = choose_drawing(workspace)
-    request = predict.ask_for_rows(results, way)
-    # The answer stands under the question, but needs the value of the slider below it.
-    answer = st.container()
-    value = predict.slide(results, request, drawing)
-    with answer:
-        table = predict.answer(results, request, value, level)
-    predict.intervals(results, request, table, value, level)
-    predict.code(results, request, value, level)
+    if way == "inverse":
+        inverse.show(results, drawing, level)
+    else:
+        request = predict.ask_for_rows(results, way)
+        # The answer stands under the question, but needs the value of the slider below it.
+        answer = st.container()
+        value = predict.slide(results, request, drawing)
+        with answer:
+            table = predict.answer(results, request, value, level)
+        predict.intervals(results, request, table, value, level)
+        predict.code(results, request, value, level)

@@ -86,7 +86,7 @@ class Design:
         return {c.feature: c.levels for c in self.codings.values() if isinstance(c, Dummies)}
 
     @lazy
-    def _products(self) -> list[Product]:
+    def products(self) -> list[Product]:
         return products_of(self.formula.terms, self.codings, self.intercept)
 
     @lazy
@@ -94,13 +94,13 @@ class Design:
         """Names of the matrix columns."""
         if self._formula is None:
             return self.features
-        return tuple(name for product in self._products for name in product.names)
+        return tuple(name for product in self.products for name in product.names)
 
     @lazy
     def whole_terms(self) -> dict[str, WholeTerm]:
         """The formula's terms by name, each with all its matrix columns."""
         found, start = {}, 0
-        for product in self._products:
+        for product in self.products:
             factors, end = product.factors, start + product.width
             whole = WholeTerm(range(start, end), features_of(factors), frozenset(factors))
             name = ":".join(factor.label for factor in factors)
@@ -142,6 +142,10 @@ class Design:
         """The terms of raw rows. A DataFrame is matched by name, anything else by position."""
         if isinstance(X, Blend):
             return self.matrix(X.base) + X.weights @ (self.matrix(X.rows) - self.matrix(X.origins))
+        return self.matrix_by_position(self.in_order(X))
+
+    def in_order(self, X: Any) -> np.ndarray | pd.DataFrame:
+        """The features of raw rows, in the order of the training rows."""
         table, names = inputs.as_table(inputs.one_row_as_table(X, self.features))
         if names is not None and names != self.features:
             wanted = set(self.features)
@@ -153,7 +157,7 @@ class Design:
                 f"The fit has {self._width} feature(s), but X has {table.shape[1]} column(s). "
                 "Give one row as [[a, b, …]]; a flat list is one column."
             )
-        return self.matrix_by_position(table)
+        return table
 
     def matrix_by_position(self, table: np.ndarray | pd.DataFrame) -> Floats:
         """The terms of a table whose columns are the features, in their order."""
@@ -179,8 +183,8 @@ class Design:
         counts = {feature: len(levels) for feature, levels in self.levels.items()}
         widest = max(counts, key=counts.__getitem__, default=None)
         cause = "" if widest is None else f" Column '{widest}' has {counts[widest]:,} levels."
-        inputs.check_cells(rows, sum(product.width for product in self._products), cause)
-        crossed = sum(product.width for product in self._products if len(product.factors) > 1)
+        inputs.check_cells(rows, sum(product.width for product in self.products), cause)
+        crossed = sum(product.width for product in self.products if len(product.factors) > 1)
         if crossed > (most := limits().columns):
             raise LinregError(
                 f"Crossing gives {crossed:,} terms, past the limit of {most:,}.{cause}"
@@ -190,7 +194,7 @@ class Design:
     def _by_product(self, columns: Columns, rows: int) -> Floats:
         matrix, start = np.zeros((rows, len(self.terms)), order="F"), 0
         cells = {factor: factor.cells(columns) for factor in self.formula.factors}
-        for product in self._products:
+        for product in self.products:
             product.fill(matrix[:, start : start + product.width], cells)
             start += product.width
         return matrix

@@ -72,7 +72,8 @@ class Rows:
         if isinstance(labels, pd.Series) and self.labels is not None:
             inputs.check_same_order(pd.Series(0, self.labels), column, name)
         if (missing := column.isna().to_numpy()).any():
-            raise LinregError(f"{name} has no label for row {self.positions[missing][0] + 1}.")
+            row = inputs.row_number(pd.Series(labels), self.positions[missing][0])
+            raise LinregError(f"{name} has no label for row {row}.")
         return column
 
 

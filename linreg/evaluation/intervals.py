@@ -18,7 +18,7 @@ from linreg.methods.fit import Fit
 from linreg.methods.registry import find_method
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.sampling import sample_rows
-from linreg.support.scores import ratio
+from linreg.support.scores import ratio, weighted
 
 TEXTBOOK, HELD_OUT, RESIDUALS = "textbook", "held-out errors", "residuals"
 _FOLDS = 10
@@ -37,16 +37,20 @@ class Calibration:
     level: float
     rows: int  # whose errors were measured
     trends: list[Trend]
-    margin: float  # where the spread is 1; NaN if the errors are unknown
+    margin: float  # where the spread and the weight are 1; NaN if the errors are unknown
     textbook_failed: bool = False
 
-    def intervals(self, fit: Any, X: Any) -> pd.DataFrame:
+    def intervals(self, fit: Any, X: Any, weights: Floats | None = None) -> pd.DataFrame:
         """As `fit.intervals`, with confidence limits only where the fit has its own."""
         own = hasattr(fit, "intervals")
-        table = fit.intervals(X, self.level) if own else pd.DataFrame({"fit": fit.predict(X)})
+        if own:
+            table = fit.intervals(X, self.level, weights=weights)
+        else:
+            table = pd.DataFrame({"fit": fit.predict(X)})
         if self.kind == TEXTBOOK:
             return table
         middle, margin = table["fit"].to_numpy(), np.full(len(table), self.margin)
+        margin *= np.sqrt(fit.noise_variance(weights, len(table)))
         if self.trends:
             margin *= spread_at(self.trends, _directions(fit.design.matrix(X), middle))
         if own:  # far from the training rows, the doubt about the fit itself is the greater
@@ -61,6 +65,7 @@ def calibrate(fit: Fit, level: float, most: int, forward: bool = False) -> Calib
         return Calibration(kind, level, 0, [], np.nan)
     rows, errors = rows[known], errors[known]
     directions = _directions(fit.matrix[rows], fit.y[rows] - errors)
+    errors = weighted(errors, None if fit.weights is None else fit.weights[rows])
     trends = learn_trends(directions, errors)
     if has_textbook := hasattr(fit, "standardized_residuals"):
         missed = _textbook_misses(fit, level, rows, errors, forward)
@@ -97,9 +102,8 @@ def _directions(matrix: Floats, predicted: Floats) -> Floats:
 def _textbook_misses(fit: Any, level: float, rows: Ints, errors: Floats, forward: bool) -> Bools:
     """Whether each row lies outside the textbook interval of the fit to the other rows."""
     df, upper = fit.df_resid, (1 + level) / 2
-    if forward or fit.weights is not None:  # a new row comes later, or without its weight
-        weights = 1 if fit.weights is None else fit.weights[rows]
-        variance = fit.noise_variance(None, len(rows)) + fit.leverage[rows] / weights
+    if forward:  # a new row comes later
+        variance = 1 + fit.leverage[rows]
         return np.asarray(np.abs(errors) > fit.sigma * stdtrit(df, upper) * np.sqrt(variance))
     # The studentised residual is r √((df − 1) / (df − r²)), and has df − 1 degrees of freedom.
     squares = fit.standardized_residuals[rows] ** 2

@@ -11,7 +11,7 @@ from linreg.design.rows import Rows
 from linreg.methods.covariance import Noise, covariance
 from linreg.solvers.linear.ordinary import Solution
 from linreg.support.arguments import check_level
-from linreg.support.arrays import Floats
+from linreg.support.arrays import Bools, Floats
 from linreg.support.blocks import row_blocks
 from linreg.support.results import LEAST_P, lazy
 
@@ -82,11 +82,11 @@ class Inference:
         return -float(special.stdtrit(self.df, (1 - level) / 2))
 
     @lazy
-    def _terms_and_target(self) -> Floats:
-        """Each column of the system, then its target, in orthonormal coordinates."""
+    def _columns(self) -> Floats:
+        """Each column of the system, in orthonormal coordinates."""
         solution, system = self.solution, self.solution.system
         basis = system.columns[:, solution.kept] @ solution.inverse
-        return self._padded(np.vstack([system.columns.T @ basis, system.target @ basis]))
+        return self._padded(system.columns.T @ basis)
 
     @lazy
     def _estimates(self) -> Floats:
@@ -94,6 +94,17 @@ class Inference:
         slopes = linalg.solve_triangular(solution.inverse, solution.scaled_coefs[solution.kept])
         mean = system.origin[-1] + system.shift[-1]
         return self._padded(slopes[None], mean * system.total_weight**0.5)[0]
+
+    def estimable(self, matrix: Floats) -> Bools:
+        """Whether each row keeps to the relations for which terms were left out."""
+        system = self.solution.system
+        scaled, constant = system.scaled(matrix), ~system.live
+        broken = np.abs(scaled - self.contrasts(matrix) @ self._columns.T).max(axis=1, initial=0)
+        same = np.isclose(matrix[:, constant], system.mean[constant], atol=0).all(axis=1)
+        return same & (
+            broken
+            <= ORTHOGONAL * (np.abs(scaled).max(axis=1, initial=0) + system.total_weight**-0.5)
+        )
 
     def owed_to(self, columns: Sequence[int]) -> Floats:
         """Orthonormal contrasts for the part of the fit that no other columns could give."""
@@ -103,7 +114,7 @@ class Inference:
         spare = solution.system.live & ~own
         spare[solution.kept] = False
         # A column that was left out as redundant can stand in for those that determine it.
-        return orthogonal_part(basis, self._terms_and_target[:-1][spare]) if spare.any() else basis
+        return orthogonal_part(basis, self._columns[spare]) if spare.any() else basis
 
     def test(self, contrasts: Floats, given: Floats | None = None) -> dict[str, float]:
         """Wald's F test that these orthonormal contrasts are 0, if those `given` are."""

@@ -91,6 +91,7 @@ class Method:
     # (value, the rows' total weight, the SD of y) -> the value that gives the same fit in other
     # libraries. Each is in proportion to the value.
     equivalents: Callable[[float, float, float], dict[str, float]] | None = None
+    robust: bool = False  # whether its function takes `errors`, and its fit has `with_errors`
     piecewise: bool = False  # whether its path is straight between `knots`, with `events` at them
 
     def fit(self, X: Any, y: Any, value: Any = None, **options: Any) -> Fit:

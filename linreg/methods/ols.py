@@ -8,6 +8,8 @@ import pandas as pd
 from scipy import special
 
 from linreg.design.rows import Rows, encode
+from linreg.errors import LinregError
+from linreg.methods import effects
 from linreg.methods.covariance import NO_SLACK, Noise, automatic_lags
 from linreg.methods.fit import LinearFit, Recipe, interval_table
 from linreg.methods.inference import Inference
@@ -204,6 +206,20 @@ class LeastSquaresFit(LinearFit):
         )
         return table[["estimate", "stderr", "t", "p", "low", "high", "vif"]]
 
+    def anova_table(self) -> pd.DataFrame:
+        """The type II F test of each whole term, such as all of a category's dummies."""
+        return effects.term_tests(self.inference)
+
+    def adjusted_means(self, category: str, X: Any = None, level: float = 0.95) -> pd.DataFrame:
+        """The fit at each level, with numbers at their means and other categories balanced.
+
+        X holds the training rows. A fit to a formula has its own.
+        """
+        if X is None and self.rows.data is None:
+            raise LinregError("adjusted_means needs X, the training rows, to take their means.")
+        rows = self.rows.table(X) if X is None else X
+        return effects.adjusted_means(self.inference, category, rows, level)
+
     def model_table(self) -> pd.Series:
         """The figures of the whole fit. AIC and BIC count the coefficients, as statsmodels does."""
         n, slopes, intercept = len(self.y), len(self._solution.kept), self._system.intercept
@@ -326,6 +342,7 @@ METHOD = Method(
     solve=_solve,
     linear=True,
     exported=True,
+    robust=True,
     most_terms=lambda rows: rows - 1,
     default_range=lambda rows, **options: np.zeros(1),
     held_out=_held_out,

@@ -7,7 +7,8 @@ import numpy as np
 from linreg.errors import LinregError
 from linreg.support.arrays import Floats
 from linreg.support.sampling import RowSample
-from linreg.support.scores import centered, ratio
+from linreg.support.scores import centered, mean_of, ratio, weighted
+from linreg.support.weights import carried, total_weight
 
 # Standard errors each way. Squared errors have long tails, so two would hold too few.
 _REACH = 4
@@ -53,19 +54,20 @@ class Estimate(NamedTuple):
 
 def estimate_scores(y: Any, predicted: Any, sample: RowSample) -> dict[str, Estimate]:
     """rss, mse, rmse, r2 and correlation on all of y, from predictions for the sample's rows."""
-    y, predicted = np.asarray(y, dtype=float), np.asarray(predicted, dtype=float)
+    w, y, predicted = carried(y), np.asarray(y, dtype=float), np.asarray(predicted, dtype=float)
     if y.shape != (sample.total,) or predicted.shape[-1:] != (len(sample),):
         raise LinregError(
             f"Give y for all {sample.total:,} rows, and predictions for {len(sample):,} of them."
         )
-    actual, variance = y[sample.positions], np.mean(centered(y) ** 2)
-    mse = estimate_mse(y, actual - predicted, sample)
-    u, v = _standardized(actual, sample), _standardized(predicted, sample)
+    actual, variance = y[sample.positions], mean_of(centered(y, w) ** 2, w)
+    counts = np.ones(len(sample)) if w is None else w[sample.positions]
+    mse = estimate_mse(y, weighted(actual - predicted, counts), sample, counts)
+    u, v = _standardized(actual, sample, counts), _standardized(predicted, sample, counts)
     r = sample.mean(u * v)
     influence = u * v - r[..., None] * (u**2 + v**2) / 2  # of each row on the correlation
     correlation = Estimate.around(r, sample.stderr(influence), -1, 1)
     return {
-        "rss": Estimate(*(sample.total * part for part in mse)),
+        "rss": Estimate(*(total_weight(w, sample.total) * part for part in mse)),
         "mse": mse,
         "rmse": mse.root(),
         "r2": Estimate(*(1 - ratio(part, variance) for part in (mse.value, mse.high, mse.low))),
@@ -97,7 +99,6 @@ def estimate_mse(y: Floats, errors: Floats, sample: RowSample, counts: Any = 1.0
     return Estimate(mse.value, np.minimum(low, mse.value), mse.high + beyond)
 
 
-def _standardized(values: Floats, sample: RowSample) -> Floats:
-    deviations = centered(values)
-    deviations -= sample.mean(deviations)[..., None]
+def _standardized(values: Floats, sample: RowSample, counts: Floats) -> Floats:
+    deviations = weighted(centered(values, sample.weights * counts), counts)
     return ratio(deviations, np.sqrt(sample.mean(deviations**2))[..., None])

@@ -52,11 +52,34 @@ class Split:
 
 
 @dataclass(frozen=True)
+class Weights:
+    kind: str = "none"  # or "replicates"; "column"; or "power", for 1 / column ** power
+    column: str = ""
+    power: float | None = None
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """The keywords to `prepare`."""
+        if self.kind == "replicates":
+            return {"replicates": True}
+        power = {} if self.power is None else {"weight_power": self.power}
+        return {"weights": self.column, **power} if self.column else {}
+
+
+@dataclass(frozen=True)
+class StandardErrors:
+    kind: str = "classical"  # or "HC3"; "cluster", with a column; or "HAC", with lags
+    clusters: str = ""
+    lags: int | None = None
+
+
+@dataclass(frozen=True)
 class Fitting:
     name: str  # of the method
     settings: tuple[tuple[str, Any], ...] = ()  # (keyword, its setting's value), where it is set
     ends: tuple[float | None, float | None] = (None, None)  # of the slider, where they are set
     value: float | None = None  # of the method's parameter
+    errors: StandardErrors = StandardErrors()
 
     @property
     def method(self) -> Method:
@@ -75,6 +98,7 @@ class Analysis:
     variables: Variables
     split: Split = Split()
     fitting: Fitting | None = None
+    weights: Weights = Weights()
 
     @property
     def recipe(self) -> dict[str, Any]:
@@ -94,4 +118,5 @@ class Analysis:
             "without": sorted({row for rows in split.without for row in rows}),
         }
         columns = {"target": variables.target, "features": list(variables.features)}
-        return columns | by_kind[split.kind] | {name: v for name, v in optional.items() if v}
+        given = {name: v for name, v in optional.items() if v}
+        return columns | by_kind[split.kind] | given | self.weights.recipe

@@ -27,6 +27,7 @@ _QUICK_IN_ORDER, _ALWAYS_SCORED_IN_ORDER = 5000, 100_000
 _MOST_SCORED_LOCALLY = 20_000
 _NEW_ROWS_DRAWN = 200
 _CURVE_POINTS = 400
+_REWEIGHTED = 10**6, 2 * 10**4  # rows × terms², and rows
 _FAN_POINTS = {"straight": 25, "polynomial": 65, "local": 121}
 MOST_TERMS_TRACED = 200
 ALWAYS_SCORED = 10_000  # rows
@@ -120,6 +121,12 @@ def rows_in_a_file(model: Model, rows: int) -> int:
 
 def new_rows_drawn(model: Model) -> int:
     return _within(_SWEEP, model, _NEW_ROWS_DRAWN)
+
+
+def rows_reweighted(model: Model) -> int:
+    """Rows that are fitted and cross-validated again at each power of the weights."""
+    (steps, most), terms = _REWEIGHTED, max(len(model.design.terms), 1)
+    return max(min(steps // terms**2, most), 10 * terms)
 
 
 def curve_points(model: Model) -> int:

@@ -20,6 +20,7 @@ from linreg.support.settings import (
 )
 from linreg.tables import Reading
 from linreg.workflow.analysis import Analysis, Fitting
+from linreg.workflow.weighting import MOST_POWER
 
 DATASET = OneOf("dataset", "Dataset", "", {})
 FILE = Typed("file", "File", "")  # the start of an upload's digest
@@ -72,6 +73,50 @@ FOLD_ORDER = OneOf(
 )
 SEED = Number("seed", "Seed, for the split and the folds", 0, 0, 2**31)
 METHOD = OneOf("method", "Method", "", {})
+WEIGHTING = OneOf(
+    "weighting",
+    "Weights",
+    "none",
+    {
+        "none": "None: every row counts alike",
+        "column": "From a column",
+        "replicates": "From replicates",
+        "power": "1/xᵖ, to flatten a funnel",
+    },
+    help="A row of weight 2 has half the noise variance of a row of weight 1, and counts twice as "
+    "much in every fit and score. Replicates are rows with the same features.",
+)
+WEIGHTS = OneOf("weights", "The column of weights", "", {})
+WEIGHT_POWER = Number(
+    "weight_power",
+    "The power p",
+    2.0,
+    0.0,
+    MOST_POWER,
+    0.1,
+    help="The Least squares page has a slider for it.",
+)
+ERRORS = OneOf(
+    "errors",
+    "Standard errors",
+    "classical",
+    {
+        "classical": "Classical errors",
+        "HC3": "HC3: uneven spread",
+        "cluster": "Clustered: rows in groups",
+        "HAC": "Newey–West: rows in time",
+    },
+)
+CLUSTERS = OneOf("clusters", "Clustered by", "", {})
+
+
+def _lags(text: str) -> int | None:
+    if text.strip() and not re.fullmatch(r"\s*[0-9]{1,9}\s*", text):
+        raise ValueError("is not a whole number of 0 or more")
+    return int(text) if text.strip() else None
+
+
+LAGS = Typed("lags", "Lags", "", _lags)
 
 
 def _of_reading(field: Field[Any]) -> Setting[Any]:
@@ -148,6 +193,7 @@ def to_link(analysis: Analysis) -> Link:
         (SPLIT, split.kind),
         *[(PERCENT, split.percent)] * (split.kind in ("random", "last")),
         (SEED, split.seed),
+        *[(WEIGHT_POWER, analysis.weights.power)] * (analysis.weights.power is not None),
     ]
     others: list[tuple[Setting[Any], Any]] = [
         (FILE, fingerprint(source.digest or "") * (source.dataset == "upload")),
@@ -162,6 +208,8 @@ def to_link(analysis: Analysis) -> Link:
         (WITHOUT, ",".join(map(_written, split.without))),
         (FOLDS, split.folds),
         (FOLD_ORDER, split.fold_order),
+        (WEIGHTING, analysis.weights.kind),
+        (WEIGHTS, analysis.weights.column),
     ]
     pairs = [*main, *((setting, value) for setting, value in others if value != setting.default)]
     link = {setting.name: as_texts(value) for setting, value in pairs}
@@ -173,6 +221,9 @@ def _fitting_link(fitting: Fitting) -> Link:
     values = {METHOD.name: method.name, value_name(method): fitting.value}
     values |= {o.setting.name: chosen.get(o.keyword) for o in method.options}
     values |= {s.name: end for s, end in zip(slider_ends(method), fitting.ends, strict=True)}
+    if (errors := fitting.errors).kind != ERRORS.default:
+        values |= {ERRORS.name: errors.kind, CLUSTERS.name: errors.clusters or None}
+        values[LAGS.name] = errors.lags
     return {name: as_texts(value) for name, value in values.items() if value is not None}
 
 

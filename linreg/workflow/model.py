@@ -26,6 +26,7 @@ class Model:
     problem: Problem
     method: Method
     options: Mapping[str, Any] = field(default_factory=dict)
+    errors: Mapping[str, Any] = field(default_factory=dict)  # the keywords to `with_errors`
 
     @lazy
     def design(self) -> Design:
@@ -36,7 +37,13 @@ class Model:
         return self.method.encode(self.problem.X_train, self.problem.y_train, self.options)
 
     def fit(self, value: float) -> Fit:
-        return self.method.fit(self.problem.X_train, self.problem.y_train, value, **self.options)
+        X, y = self.problem.X_train, self.problem.y_train
+        return self.with_errors(self.method.fit(X, y, value, **self.options))
+
+    def with_errors(self, fit: Any) -> Fit:
+        """A fit to these rows, with the kind of standard errors that was asked for."""
+        found: Fit = fit.with_errors(**self.errors) if self.errors else fit
+        return found
 
     def fit_like(self, other: Fit) -> Fit:
         """With the centres and knots of a fit to other rows, so that the coefficients compare."""

@@ -13,7 +13,7 @@ from linreg.support.arrays import Floats
 from linreg.support.blocks import row_blocks
 from linreg.support.sampling import sample_rows
 from linreg.workflow import budgets
-from linreg.workflow.new_rows import match_rows
+from linreg.workflow.new_rows import NewRows, match_columns, match_rows
 from linreg.workflow.problem import Problem
 
 INTERVALS = ["confidence_low", "confidence_high", "prediction_low", "prediction_high"]
@@ -55,14 +55,16 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
     values, weak = np.full((len(rows.X), len(names)), np.nan), np.zeros(len(rows.X), bool)
     textbook = np.full((len(rows.X), 2 * calibration.textbook_failed), np.nan)
     impossible = np.zeros(len(rows.X), bool)
-    usable = np.flatnonzero(rows.usable)
+    usable, known = np.flatnonzero(rows.usable), _with_weight_column(problem, rows)
+    weights = problem.weights_at(known)
     for block in row_blocks(len(usable), len(fit.design.terms), _BLOCK_CELLS):
         at = usable[block]
         X = rows.X.iloc[at]
         with np.errstate(over="ignore", invalid="ignore"):
-            values[at] = calibration.intervals(fit, X)
+            own = None if weights is None else weights[at]
+            values[at] = calibration.intervals(fit, X, own)
             if calibration.textbook_failed:
-                textbook[at] = fit.intervals(X, level)[INTERVALS[2:]]
+                textbook[at] = fit.intervals(X, level, weights=own)[INTERVALS[2:]]
         impossible[at] = problem.impossible(fit.design, X)
         if local:
             weak[at] = ~fit.supported(X)
@@ -80,6 +82,10 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
         table["unsupported"] = weak
     note = ("Outside the training range: " + rows.outside + ". ").where(table["outside_range"], "")
     note = note.mask(impossible & (note == ""), "No training row combines such values. ")
+    if problem.weighting:
+        table.insert(len(names), "weight", weights)
+        unknown = np.isnan(problem.weighting.of(known))
+        note = note.mask(unknown, note + "No weight is known, so its noise is taken as average. ")
     note = note.mask(weak, note + "Too few training rows are near.").str.rstrip()
     table["note"] = note.where(rows.usable, "Not predicted: " + rows.faults + ".")
     return pd.concat([table, _renamed(rows.given, _RESULTS | set(table))], axis=1)
@@ -91,6 +97,14 @@ def _residuals(fit: Fit) -> Floats:
         return fit.residuals
     rows = sample_rows(len(fit.y), budgets.rows_calibrated(fit))
     return fit.y[rows] - fit.predict_terms(fit.matrix[rows])
+
+
+def _with_weight_column(problem: Problem, rows: NewRows) -> pd.DataFrame:
+    """The features, and the column that the weights come from if the new rows have it."""
+    name = problem.weighting.column if problem.weighting else None
+    if name is None or name in rows.X or not (found := match_columns([name], rows.given.columns)):
+        return rows.X
+    return pd.concat([rows.X, rows.given[found[name]].rename(name)], axis=1)
 
 
 def _renamed(given: pd.DataFrame, results: set[str]) -> pd.DataFrame:

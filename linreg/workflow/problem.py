@@ -15,11 +15,13 @@ from linreg.design.matrix import Design
 from linreg.design.response import Response
 from linreg.errors import LinregError
 from linreg.support.arguments import check_seed
-from linreg.support.arrays import Bools, Ints
+from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.results import lazy
 from linreg.support.sampling import sample_rows
 from linreg.support.scores import score
+from linreg.support.weights import average_noise_weight, carried, carrying
 from linreg.workflow.extrapolation import Reach, median_row, nearest_row
+from linreg.workflow.weighting import AskedWeights, Weighting
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +37,19 @@ class Problem:
     target_scaling: tuple[float, float]  # the mean and SD taken out of y
     blank_levels: dict[str, str]  # category -> the label that its blanks have
     time_ordered: bool = False  # the test rows are the last ones, so folds must look forward
+    weighting: Weighting | None = None  # each X and y carries the weights that it gave
+    weightless_rows: tuple[int, ...] = ()  # left out for a weight of 0
+
+    @lazy
+    def weights(self) -> Floats | None:
+        """Of the training rows."""
+        return carried(self.y_train)
+
+    def weights_at(self, rows: Any) -> Floats | None:
+        """Of new rows. One that does not tell its weight has the training rows' mean noise."""
+        if self.weighting is None or not isinstance(rows, pd.DataFrame):
+            return None
+        return np.nan_to_num(self.weighting.of(rows), nan=average_noise_weight(self.weights))
 
     @property
     def target(self) -> str:
@@ -71,7 +86,7 @@ class Problem:
         """The varying number most correlated with the target."""
         rows = sample_rows(len(self.y_train), 10_000)
         columns = self.X_train[self.varying_numbers].iloc[rows].to_numpy(float).T
-        strength = np.nan_to_num(np.abs(score(self.y_train.iloc[rows], columns).correlation))
+        strength = np.nan_to_num(np.abs(score(self.y_train.to_numpy()[rows], columns).correlation))
         return self.varying_numbers[int(strength.argmax())]
 
     @lazy
@@ -142,6 +157,9 @@ def prepare(
     without: Iterable[int] = (),
     powers: tuple[str, int] | None = None,
     standardize_target: bool = False,
+    weights: Any = None,
+    weight_power: float | None = None,
+    replicates: bool = False,
 ) -> Problem:
     """Choose columns, split the rows, and leave out those with a missing value.
 
@@ -154,11 +172,19 @@ def prepare(
     number columns to treat as labels. In the categories that `blank_levels` names, a blank is a
     level of its own and not a missing value. `powers` is (feature, degree): `X_train` keeps its raw
     columns, and a linear method that is fitted to it adds the polynomial terms.
+
+    `weights` names a column, or has a number for each row. With `weight_power` p, the weights are
+    1 / column ** p; with `replicates`, 1 / the variance of y among training rows of equal features.
+    Each X and y then carries its weights into any fit or score.
     """
     formula = None
     if features is None:
         frame = as_frame(frame)
-        formula = notation.parse(str(target), frame.columns)
+        formula = notation.parse(
+            str(target),
+            frame.columns,
+            [weights] * (isinstance(weights, str) and weight_power is None),
+        )
         assert formula.response
         target, features = formula.response.column, formula.features
         if standardize_target and formula.response.function:
@@ -193,8 +219,9 @@ def prepare(
     in_train = ~in_test if train is None else _marked(len(frame), train)
     if (both := np.flatnonzero(in_train & in_test)).size:
         raise LinregError(f"Row {both[0] + 1} is both a training row and a test row.")
-    complete = used.notna().all(axis=1).to_numpy()
-    kept = complete & ~_marked(len(frame), without)
+    asked = AskedWeights.checked(frame, target, weights, weight_power, replicates)
+    complete = used.notna().all(axis=1).to_numpy() & ~asked.missing
+    kept = complete & ~asked.zero & ~_marked(len(frame), without)
     training, testing = used[in_train & kept], used[in_test & kept]
     if training.empty:
         emptiest = used.isna().sum().idxmax()
@@ -214,11 +241,16 @@ def prepare(
         mean, sd, name = y_train.mean(), y_train.std(ddof=0) or 1.0, f"{target} (standardised)"
         y_train, y_test = (((y - mean) / sd).rename(name) for y in (y_train, y_test))
     X_train = ask_for_terms(training[features], formula) if formula else training[features]
+    X_test, weighting, by_row = testing.loc[~unseen, features], None, None
+    if weights is not None or replicates:
+        weighting, by_row = asked.learn(X_train, y_train, X_test)
     return Problem(
-        X_train=ask_for_powers(X_train, *powers) if powers else X_train,
-        y_train=y_train,
-        X_test=testing.loc[~unseen, features],
-        y_test=y_test,
+        X_train=carrying(ask_for_powers(X_train, *powers) if powers else X_train, by_row),
+        y_train=carrying(y_train, by_row),
+        X_test=carrying(X_test, by_row),
+        y_test=carrying(y_test, by_row),
+        weighting=weighting,
+        weightless_rows=tuple((np.flatnonzero(complete & asked.zero) + 1).tolist()),
         columns=tuple(frame.columns),
         incomplete_rows=np.flatnonzero(~complete) + 1,
         unseen_rows=testing.index[unseen].to_numpy(),

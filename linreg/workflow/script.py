@@ -52,10 +52,13 @@ def fitting(analysis: Analysis) -> list[str]:
             method.parameter.name if method.parameter else "",
         )
     parameter = {} if value is None else {keyword: float(value)}
-    return [
-        "X, y = data.X_train, data.y_train",
-        call("fit", function, "X", "y", **parameter, **options),
-    ]
+    lines, errors, code = ["X, y = data.X_train, data.y_train"], analysis.fitting.errors, ["X", "y"]
+    if errors.kind != "classical":
+        options |= {"errors": errors.kind} | ({} if errors.lags is None else {"lags": errors.lags})
+    if errors.clusters:
+        lines.append(f"clusters = frame[{errors.clusters!r}].to_numpy()[X.index - 1]")
+        code.append("clusters=clusters")
+    return [*lines, call("fit", function, *code, **parameter, **options)]
 
 
 def scoring(analysis: Analysis, summary: SweepSummary) -> list[str]:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
 import linreg
@@ -104,3 +105,57 @@ def test_robust_errors_are_those_of_r(reference):
     X = {"trend": (co2.date - co2.date.min()).dt.days / 365.25, "month": co2.date.dt.month_name()}
     fit = linreg.ols(X, co2.co2, errors="HAC", lags=104)
     assert fit.stderr["trend"] == pytest.approx(0.0365431274)
+
+
+def factorial():
+    X, y, w = table()
+    random = np.random.default_rng(2)
+    return X.assign(y=y, w=w, g=random.choice(list("pqr"), 60), h=random.choice(list("uv"), 60))
+
+
+@pytest.mark.parametrize("errors", ["classical", "HC3"])
+@pytest.mark.parametrize("formula", ["y ~ a + g + h", "y ~ a * g + b", "y ~ g * h * a"])
+def test_whole_terms_agree_with_statsmodels(formula, errors):
+    data = factorial()
+    found = linreg.ols(formula, data, errors=errors).anova_table()
+    robust = {"robust": "hc3"} if errors == "HC3" else {}
+    expected = sm.stats.anova_lm(smf.ols(formula, data).fit(), typ=2, **robust).loc[found.index]
+    assert_allclose(found[["df", "F", "p"]], expected[["df", "F", "PR(>F)"]], rtol=1e-6)
+
+
+def test_a_term_counts_only_for_what_no_other_can_give():
+    data = factorial().assign(is_q=lambda rows: 1.0 * (rows.g == "q"))
+    fit = linreg.ols("y ~ g + is_q + a", data, weights="w")
+    found, nested = (
+        fit.anova_table(),
+        linreg.anova(linreg.ols("y ~ is_q + a", data, weights="w"), fit),
+    )
+    assert found["df"].tolist() == [1, 0, 1] and np.isnan(found["F"]["is_q"])
+    assert found["F"]["g"] == pytest.approx(nested["F"].iloc[-1])
+
+
+def test_adjusted_means_average_a_balanced_grid():
+    data, formula = factorial(), "y ~ g * h + g:a + {}(b)"
+    theirs = smf.wls(formula.format("np.log"), data, weights=data.w).fit(cov_type="HC3", use_t=True)
+    fit = linreg.ols(formula.format("log"), data, weights="w", errors="HC3")
+    for level, found in fit.adjusted_means("g").iterrows():
+        grid = pd.DataFrame({"g": level, "h": ["u", "v"], "a": data.a.mean(), "b": data.b.mean()})
+        test = theirs.t_test(theirs._transform_predict_exog(grid)[0].mean(axis=0))
+        assert_allclose(found, [test.effect.item(), test.sd.item(), *test.conf_int()[0]])
+    gapped = linreg.ols("y ~ g * h", data.query("g != 'p' or h != 'v'")).adjusted_means("g")
+    assert gapped["mean"].isna().tolist() == [True, False, False]
+    with pytest.raises(LinregError, match="no category 'a'"):
+        fit.adjusted_means("a")
+
+
+def test_whole_terms_are_those_of_r(reference):
+    seats = pd.read_csv(reference / "analyses/carseats.csv")
+    fit = linreg.ols(seats[["Price", "ShelveLoc"]], seats.Sales)
+    assert fit.anova_table()["F"]["ShelveLoc"] == pytest.approx(149.1628)
+    assert fit.adjusted_means("ShelveLoc", seats)["mean"].round(2).tolist() == [5.44, 10.33, 7.30]
+    formulas = "Sales ~ .", "Sales ~ . + Income:Advertising + Price:Age"
+    found = linreg.anova(*(linreg.ols(formula, seats) for formula in formulas)).iloc[-1]
+    assert_allclose(found[["df", "residual df", "F", "p"]], [2, 386, 4.21246, 0.015496], 3e-5)
+    wage = pd.read_csv(reference / "analyses/wage.csv")
+    found = linreg.anova(*(linreg.ols(f"wage ~ poly(age, {n})", wage) for n in (2, 3)))
+    assert found["F"].iloc[-1] == pytest.approx(9.88013)

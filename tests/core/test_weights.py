@@ -10,6 +10,7 @@ from sklearn import linear_model, metrics
 import linreg
 from linreg import LinregError
 from linreg.evaluation.held_out import held_out
+from linreg.support.estimates import estimate_scores
 from linreg.support.sampling import RowSample
 from linreg.support.weights import carrying
 
@@ -99,6 +100,14 @@ def test_intervals_do_not_depend_on_the_unit_of_the_weights():
     line, wide = linreg.ols(X, y, weights=w), linreg.lwlr(X, y, 1e6, weights=1e9 * w)
     assert_allclose(wide.intervals(X[:4]), line.intervals(X[:4]))
     assert_allclose(wide.intervals(X[:4], weights=1e9), line.intervals(X[:4], weights=1))
+
+
+def test_scores_from_a_sample_are_weighted():
+    X, y, w = table(4000)
+    y, predicted = carrying(y, pd.Series(w)), (3 - X.b).to_numpy()
+    exact, sample = linreg.score(y, predicted), RowSample.stratified(w, 2000)
+    for name, found in estimate_scores(y, predicted[sample.positions], sample).items():
+        assert found.value == pytest.approx(getattr(exact, name), rel=0.03)
 
 
 def test_carried_weights_follow_any_part_of_the_rows():

@@ -1,6 +1,7 @@
 """Least squares: the line with its bands, and the plots that check its assumptions."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from linreg.methods.fit import Fit
 from linreg.methods.ols import LeastSquaresFit
 from linreg.support.arrays import Ints
 from linreg.support.sampling import sample_rows
+from linreg.support.scores import weighted
 from linreg.workflow.course import plot_course
 from linreg.workflow.curves import MOST_POINTS, Curves, gather_clouds
 from linreg.workflow.drawing import Drawing
@@ -50,9 +52,13 @@ def band_chart(
             intervals = partial(calibration.intervals, fit)
             if calibration.kind != TEXTBOOK:
                 chart.caption += " The textbook outer band fails here, so held-out errors set it."
+
+        def bands(rows: Any) -> pd.DataFrame:
+            return intervals(rows, weights=problem.weights_at(rows))
+
         for kind, opacity in opacities.items():
             ends = [f"{kind}_low", f"{kind}_high"]
-            low, high = course.mean(lambda rows, ends=ends: intervals(rows)[ends].T)  # type: ignore[misc]
+            low, high = course.mean(lambda rows, ends=ends: bands(rows)[ends].T)  # type: ignore[misc]
             add_bands(chart, layout, low, high, f"{level:.0%} {kind}", opacity)
         if len(problem.features) == 1:
             chart.y_range = span(*(trace["y"] for trace in chart.traces))
@@ -66,10 +72,11 @@ def band_chart(
 
 def diagnostic_charts(model: Model, fit: LeastSquaresFit) -> list[Chart]:
     index, n = model.problem.y_train.index, len(fit.y)
+    scaled = weighted(fit.residuals, fit.weights)
     # A plain sample would miss the very rows that these plots are for.
     extremes = [
         most_influential(fit, _EXTREMES_KEPT),
-        np.argsort(-np.abs(fit.residuals))[:_EXTREMES_KEPT],
+        np.argsort(-np.abs(scaled))[:_EXTREMES_KEPT],
     ]
     rows = np.unique(np.concatenate([sample_rows(n, MOST_POINTS), *extremes]))
 
@@ -82,10 +89,9 @@ def diagnostic_charts(model: Model, fit: LeastSquaresFit) -> list[Chart]:
         return chart
 
     caption = "A good fit leaves an even band round 0; a bend or a funnel is a warning."
-    residuals = Chart(
-        "Residuals against the fit", f"Fitted {model.problem.target}", "Residual", caption
-    )
-    plot(residuals, fit.fitted, fit.residuals)
+    label = "Residual" if fit.weights is None else "Residual × √weight"
+    residuals = Chart("Residuals against the fit", f"Fitted {model.problem.target}", label, caption)
+    plot(residuals, fit.fitted, scaled)
     residuals.line(span(fit.fitted), [0, 0], color=SLATE, width=1.5, dash="dash")
 
     caption = "Gaussian noise puts the points on the dashed line. The p-values assume it."

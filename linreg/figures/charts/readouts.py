@@ -9,6 +9,7 @@ from linreg.figures.engine.text import excess, number, numbers, shorten
 from linreg.methods.method import Method
 from linreg.support.arrays import Floats
 from linreg.support.estimates import Estimate
+from linreg.support.scores import ratio, sd_of
 from linreg.workflow.links import value_name
 from linreg.workflow.model import Model
 from linreg.workflow.sweep_summary import Coefficients, SweepSummary
@@ -87,7 +88,9 @@ def verdicts(model: Model, whole: SweepSummary, at: SweepSummary) -> list[str] |
         where += f", the {cv.at_edge} edge of the range, which Options can widen"
 
     # Where the features explain little, one standard error can be most of what they explain.
-    explained = model.problem.y_train.var() - cv.mse[best]
+    y = model.problem.y_train.to_numpy(float)
+    variance = sd_of(y, model.problem.weights) ** 2 * ratio(len(y), len(y) - 1)
+    explained = variance - cv.mse[best]
     slight = max(_SLIGHT_LOSS * explained, _SLIGHT_EXCESS * cv.mse[best])
 
     def verdict(value: float, mse: float) -> str:

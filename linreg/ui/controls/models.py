@@ -8,12 +8,13 @@ import streamlit as st
 from linreg.methods.method import Method, Option
 from linreg.methods.registry import METHODS
 from linreg.support.settings import OneOf
+from linreg.ui.controls.weights import standard_errors
 from linreg.ui.controls.widgets import control
 from linreg.ui.hosting.run import current
 from linreg.ui.state import settings
 from linreg.ui.state.workspace import Results, Workspace
 from linreg.workflow import drawing, links
-from linreg.workflow.analysis import Fitting
+from linreg.workflow.analysis import Fitting, StandardErrors
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.ranges import opening_method
 
@@ -43,10 +44,14 @@ def choose_prominent(option: Option) -> object:
     return control(option.setting, labelled=labelled, linked=True, width=250)
 
 
-def choose_model(workspace: Workspace, method: Method) -> Results:
-    """Draw the method's options. Meant for a horizontal container."""
+def choose_model(workspace: Workspace, method: Method, *, errors: bool = False) -> Results:
+    """Draw the method's options, and its `errors` if the page shows any.
+
+    Meant for a horizontal container.
+    """
     current.get().subject["method"] = method.name
     chosen = [(o.keyword, choose_prominent(o)) for o in method.options if o.prominent]
+    kind = standard_errors(workspace.data, draw=errors) if method.robust else StandardErrors()
     with st.popover("Options"):
         for option in method.options:
             if option.prominent and option.setting.help:
@@ -54,7 +59,7 @@ def choose_model(workspace: Workspace, method: Method) -> Results:
             elif not option.prominent and (v := control(option.setting)) != option.setting.default:
                 chosen.append((option.keyword, v))
         ends = _slider_ends(method) if method.parameter else (None, None)
-    return Results(workspace, Fitting(method.name, tuple(chosen), ends))
+    return Results(workspace, Fitting(method.name, tuple(chosen), ends, errors=kind))
 
 
 def choose_drawing(workspace: Workspace, *, predictions: bool = False) -> Drawing | None:

@@ -10,6 +10,7 @@ from linreg.errors import LinregError
 from linreg.support.settings import Typed
 from linreg.support.wording import listing
 from linreg.ui.controls.source import choose_table
+from linreg.ui.controls.weights import choose_weights
 from linreg.ui.controls.widgets import control
 from linreg.ui.hosting.run import plain
 from linreg.ui.state import columns, settings
@@ -30,7 +31,9 @@ def choose_workspace(data: Loaded) -> Workspace:
         with st.expander("Polynomial terms and scaling", bool(settings.text(links.DEGREE))):
             powers = _powers(data, variables)
             scaled = control(links.STANDARDIZE_TARGET, then=settings.forget_fit)
-        with st.expander("Cross-validation and seed"):
+        weighted = bool(settings.text(links.WEIGHTS) or settings.text(links.WEIGHTING))
+        with st.expander("Weights, folds and seed", weighted):
+            weights = choose_weights(data, variables.target, list(variables.features))
             folds, order = _folds(in_time_order=rows["kind"] == "last")
             seed = control(links.SEED)
     if without := settings.meaning(without_setting(data)):
@@ -39,10 +42,13 @@ def choose_workspace(data: Loaded) -> Workspace:
         data.source,
         replace(variables, powers=powers, standardize_target=scaled),
         Split(**rows, without=without, folds=folds, fold_order=order, seed=seed),
+        weights=weights,
     )
     settings.show_in_address(links.to_link(analysis))
     workspace = Workspace.of(data, analysis)
     summary.caption(_row_counts(workspace))
+    if weighting := workspace.problem.weighting:
+        summary.caption(plain(f"Fits and scores are weighted by {weighting.label}."))
     return workspace
 
 
@@ -131,6 +137,7 @@ def _row_counts(workspace: Workspace) -> str:
         "test rows": problem.y_test,
         "left out for missing values": problem.incomplete_rows,
         "test rows left out for a category that no training row has": problem.unseen_rows,
+        "left out for a weight of 0": problem.weightless_rows,
         "left out by you": without,
     }
     return ", ".join(f"{len(rows):,} {what}" for what, rows in counts.items() if len(rows)) + "."

@@ -76,6 +76,11 @@ def follow_target(data: Loaded, old: str, features: list[str], new: str) -> None
             put_features(data, new, kept)
 
 
+def weight_column() -> str:
+    """The column whose cells are the weights, or "". It is not a feature by default."""
+    return settings.text(links.WEIGHTS) if settings.text(links.WEIGHTING) in ("", "column") else ""
+
+
 def is_wide(data: Loaded) -> bool:
     return data.frame.shape[1] > _MOST_FEATURES_LISTED
 
@@ -87,7 +92,8 @@ def all_but(names: Iterable[str], unwanted: Iterable[str]) -> list[str]:
 
 def _default_features(data: Loaded, target: str) -> list[str]:
     roles = suggested_roles(data, target)
-    return [name for name in _candidates(data, target) if roles[name].kind != "ignored"]
+    usable = [name for name in _candidates(data, target) if roles[name].kind != "ignored"]
+    return all_but(usable, [weight_column()]) or usable
 
 
 def _candidates(data: Loaded, target: str) -> list[str]:

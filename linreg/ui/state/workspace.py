@@ -64,7 +64,16 @@ class Results:
     @lazy
     def model(self) -> Model:
         problem, fitting = self.workspace.problem, self.fitting
-        return self.cache("model").get(lambda: Model(problem, fitting.method, fitting.options))
+        return self.cache("model").get(
+            lambda: Model(problem, fitting.method, fitting.options, self._errors())
+        )
+
+    def _errors(self) -> dict[str, Any]:
+        errors, rows = self.fitting.errors, self.workspace.problem.X_train.index
+        if errors.clusters:
+            clusters = self.workspace.data.frame[errors.clusters].iloc[rows - 1].set_axis(rows)
+            return {"errors": errors.kind, "clusters": clusters}
+        return {} if errors.kind == "classical" else {"errors": errors.kind, "lags": errors.lags}
 
     @property
     def values(self) -> Floats:
@@ -105,7 +114,7 @@ class Results:
     def fit(self, value: float) -> Fit:
         """Fits at different values share one copy of the rows."""
         sweep = self.cache("sweep").get(lambda: self.model.sweep(self.values[-1:]))
-        return self.cache("fit", value).get(lambda: sweep.at(value))
+        return self.cache("fit", value).get(lambda: self.model.with_errors(sweep.at(value)))
 
     def curves(self, drawing: Drawing, values: Floats) -> Curves:
         drawing = replace(drawing, held_out=False)

@@ -25,7 +25,12 @@ from linreg.workflow import budgets, script
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.prediction import calibration_of, predict_rows
 
-_WAY = OneOf("rows", "New rows", "typed", {"typed": "Type rows", "file": "Upload rows"})
+_WAY = OneOf(
+    "rows",
+    "New rows",
+    "typed",
+    {"typed": "Type rows", "file": "Upload rows", "inverse": "x from a measured y"},
+)
 _NOTED = Flag("noted", "Only rows with a note", False)
 _MARKS = {
     "outside_range": "outside the training range",
