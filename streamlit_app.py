@@ -12,13 +12,13 @@ from linreg.ui.controls.models import (
 )
 from linreg.ui.controls.sidebar import choose_data
 from linreg.ui.controls.widgets import toolbar
-from linreg.ui.hosting import plotly_script, server
+from linreg.ui.hosting import handover, plotly_script, server
 from linreg.ui.views.page import page
 from linreg.ui.views.sweep import show_objective, show_sweep
 from linreg.ui.views.takeaway import takeaway
 
 if __name__ != "__main__":  # Streamlit imports this file once to start, then runs it as a page
-    app = st.App(__file__, routes=[plotly_script.ROUTE], lifespan=server.lifespan)
+    app = st.App(__file__, routes=[plotly_script.ROUTE, handover.ROUTE], lifespan=server.lifespan)
 else:
     with page("Explore", "Pick a method, drag the slider, and watch the fit change."):
         workspace = choose_data()

@@ -117,6 +117,12 @@ def _lags(text: str) -> int | None:
 
 
 LAGS = Typed("lags", "Lags", "", _lags)
+NEW_ROWS = OneOf(
+    "rows",
+    "New rows",
+    "typed",
+    {"typed": "Type rows", "file": "Upload rows", "inverse": "x from a measured y"},
+)
 
 
 def _of_reading(field: Field[Any]) -> Setting[Any]:

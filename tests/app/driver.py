@@ -5,7 +5,7 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from linreg.ui.state.files import File
+from linreg.workflow.project import File
 
 ROOT = Path(__file__).resolve().parents[2]
 

@@ -18,6 +18,7 @@ from linreg.support.wording import listing, quoted
 from linreg.tables.formats.kinds import Kind, kind_of, zip_kind
 from linreg.tables.formats.source import check_bytes
 
+_DAMAGED = "The compressed file is cut off or damaged."
 _LAYERS = 3
 _MEMBERS = 10_000
 _SNIFFED_MEMBERS = 20
@@ -67,20 +68,20 @@ def unpack(file: Unpacked) -> None:
             raise LinregError(
                 f"The file is packed more than {_LAYERS} times over. Unpack it first."
             )
-        with _refusing_damage():
+        with refusing_damage():
             if kind == "zip":
-                stream = _open_member(archive, _choose_member(archive, file))
+                stream = open_member(archive, _choose_member(archive, file))
             else:
                 stream = _COMPRESSED[kind](io.BytesIO(file.data))
             file.data = stream.read(limits().bytes + 1)
         check_bytes(len(file.data), "The unpacked file")
 
 
-def open_zip(data: bytes) -> zipfile.ZipFile:
+def open_zip(data: bytes, damaged: str = _DAMAGED) -> zipfile.ZipFile:
     # Listing millions of members would take gigabytes, so their records are counted first.
     if data.count(b"PK\1\2") > _MEMBERS:
         raise LinregError(f"The archive holds more files than the limit of {_MEMBERS:,}.")
-    with _refusing_damage():
+    with refusing_damage(damaged):
         return zipfile.ZipFile(io.BytesIO(data))
 
 
@@ -113,13 +114,13 @@ def _likeliest_table(archive: zipfile.ZipFile, names: list[str]) -> str:
 
     ranked = sorted(names, key=rank)
     for name in ranked[:_SNIFFED_MEMBERS]:
-        with suppress(LinregError), _refusing_damage():
-            kind_of(_open_member(archive, name).read(4096))
+        with suppress(LinregError), refusing_damage():
+            kind_of(open_member(archive, name).read(4096))
             return name
     return ranked[0]
 
 
-def _open_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+def open_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
     member = archive.getinfo(name)
     if member.flag_bits & 1:
         raise LinregError("The zip archive is protected by a password. Unpack it first.")
@@ -131,7 +132,7 @@ def _open_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
 
 
 @contextmanager
-def _refusing_damage() -> Iterator[None]:
+def refusing_damage(message: str = _DAMAGED) -> Iterator[None]:
     try:
         yield
     except LinregError:
@@ -146,4 +147,4 @@ def _refusing_damage() -> Iterator[None]:
         OverflowError,
         NotImplementedError,
     ) as error:
-        raise LinregError("The compressed file is cut off or damaged.") from error
+        raise LinregError(message) from error

@@ -1,4 +1,4 @@
-"""The rows to predict: typed, or a second file. They stay in the visitor's session."""
+"""The rows to predict: typed, or a second file. ui/state/new_rows.py holds them."""
 
 import hashlib
 import re
@@ -14,19 +14,19 @@ import streamlit as st
 from linreg import tables
 from linreg.errors import LinregError
 from linreg.figures.engine.text import shorten
-from linreg.support.limits import limits
 from linreg.support.settings import parse_number
 from linreg.support.wording import listing, quoted
 from linreg.tables import Table
 from linreg.ui.controls.cells import column_key
 from linreg.ui.controls.reading import ask_questions, reading_controls, show_notes
+from linreg.ui.controls.source import file_uploader
 from linreg.ui.hosting.run import Waiting, plain
-from linreg.ui.state import new_rows
-from linreg.ui.state.files import File
+from linreg.ui.state import new_rows, work
 from linreg.ui.state.workspace import Workspace
 from linreg.workflow import script
 from linreg.workflow.corrections import for_second_file
 from linreg.workflow.new_rows import NewRows, match_rows
+from linreg.workflow.project import File
 from linreg.workflow.second_file import read_new_rows
 
 _MOST_TYPED_COLUMNS, _MOST_LISTED_LABELS = 200, 1000
@@ -45,7 +45,8 @@ def typed_rows(workspace: Workspace) -> Request:
     if len(problem.features) > _MOST_TYPED_COLUMNS:
         raise Waiting(f"{len(problem.features):,} features are too many to type. Upload a file.")
     typical, labels = workspace.cache("typical").get(lambda: _starting_row(workspace))
-    key = "typed_" + _digest((workspace.data.cache.key, problem.features, list(labels)))
+    table = workspace.data.cache.key, problem.features, list(labels)
+    key = "typed_" + _digest((table, new_rows.edition()))
     # Streamlit forgets an editor's changes when the visitor leaves the page or changes features.
     typed = new_rows.typed_cells(problem.columns)
     if key not in st.session_state:
@@ -89,12 +90,10 @@ def typed_rows(workspace: Workspace) -> Request:
 
 
 def uploaded_rows(workspace: Workspace) -> Request:
-    def take() -> None:
-        file = st.session_state["uploader_new"]
-        new_rows.put_second_file(file and File.of(file.name, file.getvalue()))
+    def take(name: str, data: bytes) -> None:
+        new_rows.put_second_file(File.of(name, data))
 
-    label = "A table of new rows, with a column for each feature"
-    st.file_uploader(label, key="uploader_new", on_change=take, max_upload_size=limits().megabytes)
+    file_uploader("A table of new rows, with a column for each feature", work.NEW_ROWS, take)
     if not (file := new_rows.second_file()):
         raise Waiting(f"Its columns are matched by name: {listing(workspace.problem.features)}.")
     data, problem = workspace.data, workspace.problem

@@ -11,7 +11,7 @@ from linreg.tables import Reading, Table
 from linreg.tables.formats.dispatch import reading_choices
 from linreg.ui.hosting.cache import private
 from linreg.ui.hosting.run import plain
-from linreg.ui.state.files import File
+from linreg.workflow.project import File
 
 _ENCODINGS = {
     "utf-8": "UTF-8",

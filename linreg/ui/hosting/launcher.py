@@ -8,20 +8,21 @@ from linreg.errors import LinregError
 from linreg.support.limits import limits
 from linreg.support.locations import APP_FOLDER, FILE_SETTING
 from linreg.tables import read_table
+from linreg.workflow.project import as_it_was_read, read_host_file
 
 _LOOPBACK = "127.0.0.1"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="linreg-explorer", description="Start the linreg app.")
-    parser.add_argument("file", nargs="?", type=Path, help="a table to open the app on")
+    parser.add_argument("file", nargs="?", type=Path, help="a table or project to open the app on")
     parser.add_argument("--port", type=_port, help="default: 8501, or the next that is free")
     parser.add_argument("--host", help="0.0.0.0 serves your network; default: this computer only")
     arguments = parser.parse_args()
     try:
         limits()
         if arguments.file:
-            read_table(arguments.file)
+            _check(arguments.file)
             os.environ[FILE_SETTING] = str(arguments.file.resolve())
     except LinregError as refusal:
         parser.error(str(refusal))
@@ -42,6 +43,14 @@ def main() -> None:
     if arguments.host:
         server.extra_jobs.append(warm_up)
     streamlit(["run", str(APP_FOLDER / "streamlit_app.py"), *options], prog_name="streamlit")
+
+
+def _check(path: Path) -> None:
+    table, project = read_host_file(path)
+    if table and project:
+        as_it_was_read(project, lambda options: read_table(table.data, **options))
+    elif table:
+        read_table(table.data)
 
 
 def _port(text: str) -> int:

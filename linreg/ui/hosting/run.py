@@ -1,6 +1,7 @@
 """What one run of a page shares: where notices and progress go, and what the address will hold."""
 
 import re
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -16,6 +17,8 @@ class Run:
     aliases: dict[str, str] = field(default_factory=dict)  # setting -> its name in the address
     in_use: dict[str, list[str]] = field(default_factory=dict)  # defaults that the address shows
     subject: dict[str, str] = field(default_factory=dict)  # what its files are named for
+    defaults: dict[str, list[str]] = field(default_factory=dict)  # all that the run fell back on
+    sidebar_foot: Callable[[], None] | None = None  # drawn last
     busy: bool = False
 
 

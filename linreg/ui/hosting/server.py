@@ -86,13 +86,21 @@ def attend(page: str) -> None:
     # Community Cloud forces the old value false, which hides the message but shows the traceback.
     if str(st.get_option("client.showErrorDetails")).lower() == "false":
         st.set_option("client.showErrorDetails", "none")
-    runtime = Runtime.instance()
-    if type(runtime) is not Runtime:  # AppTest has no server
-        return
     # A page switch empties the uploaders, yet Streamlit keeps their files.
     if st.session_state.setdefault("page", page) != page:
         st.session_state["page"] = page
-        runtime.uploaded_file_mgr.remove_session_files(session_id())
+        forget_uploads()
+
+
+def is_serving() -> bool:
+    """AppTest has no server."""
+    return type(Runtime.instance()) is Runtime
+
+
+def forget_uploads() -> None:
+    """Free Streamlit's own copies of what this visitor has uploaded."""
+    if is_serving():
+        Runtime.instance().uploaded_file_mgr.remove_session_files(session_id())
 
 
 def _patch(owner: object, name: str, value: object) -> None:

@@ -1,8 +1,7 @@
 """Where the table comes from: an example, the file that the host named, or a visitor's upload."""
 
-import hashlib
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from linreg.errors import LinregError
 from linreg.figures.engine.text import shorten
 from linreg.support.locations import FILE_SETTING
 from linreg.support.settings import Link
+from linreg.support.wording import listing
 from linreg.tables import Reading, Table, read_table
 from linreg.ui.hosting.cache import Cache, for_hosted_file, private, shared
 from linreg.ui.hosting.run import Waiting, current, notice
@@ -22,23 +22,9 @@ from linreg.ui.state import settings
 from linreg.workflow import links
 from linreg.workflow.analysis import Source
 from linreg.workflow.corrections import surviving_corrections
+from linreg.workflow.project import File, Project, read_host_file
 
 _OF_ROWS = (links.WITHOUT.name, links.TRAIN_ROWS.name, links.TEST_ROWS.name)
-
-
-@dataclass(frozen=True)
-class File:
-    name: str
-    data: bytes = field(repr=False)
-    digest: str
-
-    @classmethod
-    def of(cls, name: str, data: bytes) -> "File":
-        return cls(name, data, hashlib.sha256(data).hexdigest())
-
-    @property
-    def fingerprint(self) -> str:
-        return links.fingerprint(self.digest)
 
 
 @dataclass(frozen=True)
@@ -71,15 +57,16 @@ class _Use:
 
 def load(dataset: str) -> Loaded:
     if dataset == "file" and (hosted := hosted_file()):
-        return _read(dataset, hosted, for_hosted_file())
+        return _loaded(dataset, hosted, for_hosted_file())
     if dataset == "upload":
-        if not (file := upload()) or settings.text(links.FILE) not in ("", file.fingerprint):
+        if not (file := upload()) or is_awaited():
+            cause = "This link was made with an uploaded file, and a link carries no data."
             raise Waiting(
-                "This link was made with an uploaded file, and a link carries no data. "
+                f"{st.session_state.get('lost', cause)} "
                 "Upload that file in the sidebar to see the same view, or choose a dataset there."
             )
         settings.chosen()[links.FILE.name] = [file.fingerprint]
-        return _read(dataset, file, private())
+        return _loaded(dataset, file, private())
     try:
         return _example(dataset)
     except LinregError as refusal:
@@ -93,9 +80,74 @@ def upload() -> File | None:
     return file
 
 
-def offer(name: str, data: bytes) -> None:
+def is_awaited() -> bool:
+    """Whether the settings are for an upload that the session lacks."""
+    held, linked = upload(), settings.text(links.FILE)
+    lacking = held is None or linked not in ("", held.fingerprint)
+    return lacking and settings.text(links.DATASET) == "upload"
+
+
+def hold(file: File) -> None:
+    """Make it the upload, in place of any other."""
+    if (held := upload()) and held.digest != file.digest:
+        private()(held.digest).clear()
+    st.session_state["upload"] = file
+
+
+def show_upload(file: File) -> None:
+    hold(file)
+    settings.put(links.DATASET, "upload")
+    settings.put(links.FILE, file.fingerprint)
+    st.session_state["first_asked_for"] = ""
+    st.session_state.pop("lost", None)
+
+
+def upload_settings() -> Link:
+    """Those that the upload was last seen with."""
+    last = _uses().get("upload")
+    return last.settings if last else {}
+
+
+def restore_upload(file: File, own: Link) -> None:
+    hold(file)
+    _uses()["upload"] = _Use(file.name, (0, []), {}, own)
+
+
+def report_lost(names: list[str]) -> None:
+    """Files that the browser's copy should have had."""
+    words = f"This browser could not keep {listing(names, lambda name: shorten(name, 80))}."
+    if is_awaited():
+        st.session_state["lost"] = words
+    else:
+        notice(f"{words} Upload it again.")
+
+
+def remove_upload() -> None:
+    for name in ("upload", "offered", "refused"):
+        st.session_state.pop(name, None)
+    _uses().pop("upload", None)
+    if settings.text(links.DATASET) == "upload":
+        _start_afresh()
+        settings.forget(links.DATASET)
+
+
+def pass_over_replaced_file() -> None:
+    """Back can lead to the address of a file that has since been replaced, and so is gone.
+
+    A link starts a new session, so only a session's first address can be asking for a file.
+    """
+    linked = settings.text(links.FILE)
+    first = st.session_state.setdefault("first_asked_for", linked)
+    if (held := upload()) and is_awaited() and linked != first:
+        switch()
+        show_upload(held)
+        notice(f"That step was of a file that you replaced, so {shorten(held.name, 80)} stays.")
+
+
+def offer(name: str, data: bytes) -> File:
     """From a widget's callback: the next run reads this file and, if it can, switches to it."""
-    reread(File.of(name, data), None)
+    reread(file := File.of(name, data), None)
+    return file
 
 
 def reread(file: File, options: dict[str, Any] | None) -> None:
@@ -118,7 +170,7 @@ def take_offered_file() -> None:
     file, options = st.session_state["offered"]
     held, linked = upload(), settings.text(links.FILE)
     uploading = settings.text(links.DATASET) == "upload"
-    awaited = uploading and (held is None or held.fingerprint != linked)
+    awaited = is_awaited() and (file.fingerprint == linked or _suits_the_link(file, options))
     hosted = options is not None and not uploading and file is hosted_file()
     in_use = hosted or (options is not None and uploading and not awaited and file == held)
     alike = _use_of_like_file(file) if options is None and not awaited else None
@@ -128,9 +180,9 @@ def take_offered_file() -> None:
     last = _uses().get("file" if hosted else "upload") if in_use else None
     try:
         if last:
-            read = partial(_table, file, store)
-            options = surviving_corrections(read, options, last.reading, last.layout[1])
-        table = _table(file, store, options)
+            again = partial(read, file, store)
+            options = surviving_corrections(again, options, last.reading, last.layout[1])
+        table = read(file, store, options)
     except LinregError as refusal:
         outcome = "cannot be read that way, so it stays as it was" if in_use else "was not loaded"
         message = f"{shorten(file.name, 80)} {outcome}. {refusal}"
@@ -152,20 +204,29 @@ def take_offered_file() -> None:
         for name, value in options.items():
             settings.put(name, value)
         if not hosted:
-            st.session_state["upload"] = file
-            if held and held.digest != file.digest:
-                private()(held.digest).clear()
-            settings.put(links.DATASET, "upload")
-            settings.put(links.FILE, file.fingerprint)
+            show_upload(file)
     del st.session_state["offered"]
+
+
+def _suits_the_link(file: File, options: dict[str, Any] | None) -> bool:
+    """Whether another file can stand in for the one that the settings were made for."""
+    try:
+        table = read(file, private(), _reading_options() if options is None else options)
+    except LinregError:
+        return False
+    return _has_named_columns(table)
+
+
+def _has_named_columns(table: Table) -> bool:
+    naming = links.TARGET, links.FEATURES, links.EXCEPT, links.POWER_OF
+    named = {name for setting in naming for name in settings.chosen().get(setting.name, ())}
+    return named <= {"", *table.frame.columns}
 
 
 def _keep_what_applies(table: Table, last: _Use | None) -> None:
     """After a file is read another way, settings stay while their columns and rows do."""
     rows, columns = _layout(table)
-    naming = links.TARGET, links.FEATURES, links.EXCEPT, links.POWER_OF
-    named = {name for setting in naming for name in settings.chosen().get(setting.name, ())}
-    if not last or not named <= {"", *columns}:
+    if not last or not _has_named_columns(table):
         _start_afresh()
         return
     if columns != last.layout[1]:
@@ -191,7 +252,7 @@ def _use_of_like_file(file: File) -> _Use | None:
     again = file.name == last.name
     reading = {name: v for name, v in last.reading.items() if again or isinstance(v, list)}
     try:
-        table = _table(file, private(), reading)
+        table = read(file, private(), reading)
     except LinregError:
         return None
     rows, columns = _layout(table)
@@ -225,17 +286,17 @@ def _example(name: str) -> Loaded:
     return Loaded(Source(name, name), example.get(lambda: load_dataset(name), "Loading"), example)
 
 
-def _read(dataset: str, file: File, store: Cache) -> Loaded:
+def _loaded(dataset: str, file: File, store: Cache) -> Loaded:
     options = _reading_options()
     try:
-        table = _table(file, store, options)
+        table = read(file, store, options)
     except LinregError as refusal:
         if not options:
             st.session_state.setdefault("refused", Refused(file, {}, str(refusal)))
             raise
         notice(f"Those reading options do not suit the file, so the guesses are used. {refusal}")
         settings.forget(*links.READING)
-        return _read(dataset, file, store)
+        return _loaded(dataset, file, store)
     own = {name: v for name, v in settings.chosen().items() if name not in _outlasting()}
     _uses()[dataset] = _Use(file.name, _layout(table), options, own)
     source = Source(dataset, file.name, file.digest, Reading(**options))
@@ -246,7 +307,7 @@ def _keyed(store: Cache, file: File, options: dict[str, Any]) -> Cache:
     return store(file.digest, Reading(**options))
 
 
-def _table(file: File, store: Cache, options: dict[str, Any]) -> Table:
+def read(file: File, store: Cache, options: dict[str, Any]) -> Table:
     return _keyed(store, file, options).get(lambda: read_table(file.data, **options), "Reading")
 
 
@@ -255,8 +316,16 @@ def _reading_options() -> dict[str, Any]:
     return {name: value for name, (value, default) in values.items() if value not in (default, [])}
 
 
-@cache
 def hosted_file() -> File | None:
+    return _hosted()[0]
+
+
+def hosted_project() -> Project | None:
+    return _hosted()[1]
+
+
+@cache
+def _hosted() -> tuple[File | None, Project | None]:
     """Only the host's environment can name a path; nothing that a visitor sends can."""
     path = os.environ.get(FILE_SETTING)
-    return File.of(Path(path).name, Path(path).read_bytes()) if path else None
+    return read_host_file(Path(path)) if path else (None, None)

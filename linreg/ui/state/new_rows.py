@@ -1,10 +1,12 @@
 """The visitor's rows to predict: typed cells, and a second file with its reading options."""
 
+import secrets
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from linreg.ui.state.files import File
+from linreg.workflow.project import File, Project
 
 
 def typed_cells(columns: tuple[str, ...]) -> dict[str, list[object]]:
@@ -33,3 +35,41 @@ def reading() -> dict[str, Any]:
 
 def put_reading(options: dict[str, Any]) -> None:
     st.session_state["new_reading"] = options
+
+
+def edition() -> str:
+    """It changes when the typed cells are replaced. An editor would apply its edits to them too."""
+    return str(st.session_state.get("typed_edition", ""))
+
+
+def added_to(project: Project) -> Project:
+    columns, typed = st.session_state.get("typed_last", ((), {}))
+    texts = {name: [c if isinstance(c, str) else "" for c in typed[name]] for name in typed}
+    return replace(
+        project,
+        second_file=second_file(),
+        second_reading=reading(),
+        typed_for=list(columns) if texts else [],
+        typed=texts,
+    )
+
+
+def fill_from(project: Project) -> None:
+    """Only where the session has nothing."""
+    if project.second_file and not second_file():
+        put_second_file(project.second_file)
+        put_reading(project.second_reading)
+    if project.typed and not added_to(Project()).typed:
+        cells = {name: [text or None for text in texts] for name, texts in project.typed.items()}
+        _put_typed(tuple(project.typed_for), cells)
+
+
+def clear() -> None:
+    put_second_file(None)
+    _put_typed((), {})
+    st.session_state.pop("typed_start", None)
+
+
+def _put_typed(columns: tuple[str, ...], cells: dict[str, list[Any]]) -> None:
+    st.session_state["typed_last"] = columns, cells
+    st.session_state["typed_edition"] = secrets.token_hex(8)

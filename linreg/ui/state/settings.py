@@ -34,7 +34,7 @@ def current_scenes() -> dict[str, str]:
 
 
 def get(setting: Setting[T]) -> T:
-    if setting.name not in chosen():
+    if setting.name not in chosen() and not _has_moved(setting):
         return setting.default
     texts, accepted = chosen()[setting.name], st.session_state.setdefault("accepted", {})
     try:
@@ -50,6 +50,16 @@ def get(setting: Setting[T]) -> T:
         name = current.get().aliases.get(setting.name, setting.name)
         notice(f"{name} = {reason}, so the default is used.")
         return setting.default
+
+
+def _has_moved(setting: Setting[Any]) -> bool:
+    """Note the default for saving. Where a project was saved with another, that is chosen."""
+    default = as_texts(setting.default)
+    if (saved := st.session_state.get("saved_defaults", {}).pop(setting.name, default)) != default:
+        chosen()[setting.name] = saved
+    elif (run := current.get(None)) and setting.name not in links.READING:
+        run.defaults[setting.name] = default
+    return bool(saved != default)
 
 
 def meaning(setting: Typed) -> Any:
@@ -82,6 +92,13 @@ def forget_fit() -> None:
 
 def keep_only(names: Collection[str]) -> None:
     forget(*(name for name in chosen() if name not in names))
+
+
+def replace_all(link: Link, saved_defaults: Link) -> None:
+    """A project's settings. Its defaults are checked against today's as the page reads them."""
+    keep_only(())
+    chosen().update(link)
+    st.session_state["saved_defaults"] = dict(saved_defaults)
 
 
 def show_in_address(link: Link) -> None:
@@ -117,6 +134,7 @@ def write_address(own: ShortNames) -> None:
         st.query_params.from_dict(address)
     st.session_state["address"] = address
     st.session_state.pop("settings_changed", None)
+    st.session_state.pop("saved_defaults", None)
 
 
 def _short_names(link: Link, own: ShortNames) -> dict[str, str]:

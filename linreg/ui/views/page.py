@@ -11,9 +11,10 @@ from streamlit.delta_generator import DeltaGenerator
 from linreg.errors import LinregError
 from linreg.figures.engine.payload import web_file
 from linreg.methods.registry import METHODS
+from linreg.ui.controls import tab_copy
 from linreg.ui.hosting import plotly_script, server, turns
 from linreg.ui.hosting.run import Run, Waiting, current, plain
-from linreg.ui.state import settings
+from linreg.ui.state import settings, work
 from linreg.workflow.links import short_name
 
 PAGES = {
@@ -61,13 +62,20 @@ def _frame(title: str, summary: str, own: settings.ShortNames) -> Iterator[None]
     current.set(
         Run(title, st.container(key="notices"), st.container(key="status").empty(), aliases)
     )
+    server.attend(title)
+    finish = tab_copy.restore()
     with section():
-        server.attend(title)
+        if (saved_on := work.open_offered_project()) in PAGES and saved_on != title:
+            st.switch_page(PAGES[saved_on], query_params=settings.chosen())
+    with section():
         yield
+    if draw_foot := current.get().sidebar_foot:
+        draw_foot()
     # A link that holds older settings would bring them back.
     if settings.chosen() != linked:
         _link_pages(links)
     settings.write_address(own)
+    finish()
     _mark_the_end()
 
 

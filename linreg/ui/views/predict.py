@@ -10,7 +10,7 @@ from linreg.evaluation.intervals import HELD_OUT, TEXTBOOK, Calibration
 from linreg.figures.charts.prediction import interval_chart, prediction_scene
 from linreg.figures.engine.text import number, shorten
 from linreg.support.sampling import sample_rows
-from linreg.support.settings import Flag, OneOf
+from linreg.support.settings import Flag
 from linreg.support.wording import counted
 from linreg.ui.controls import live
 from linreg.ui.controls.cells import show_cells
@@ -21,16 +21,10 @@ from linreg.ui.hosting.run import plain
 from linreg.ui.state.workspace import Results
 from linreg.ui.views.sweep import show_sweep
 from linreg.ui.views.takeaway import show_code
-from linreg.workflow import budgets, script
+from linreg.workflow import budgets, links, script
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.prediction import calibration_of, predict_rows
 
-_WAY = OneOf(
-    "rows",
-    "New rows",
-    "typed",
-    {"typed": "Type rows", "file": "Upload rows", "inverse": "x from a measured y"},
-)
 _NOTED = Flag("noted", "Only rows with a note", False)
 _MARKS = {
     "outside_range": "outside the training range",
@@ -40,7 +34,7 @@ _MARKS = {
 
 
 def choose_way() -> str:
-    way = control(_WAY, buttons=True)
+    way = control(links.NEW_ROWS, buttons=True)
     if way == "typed":
         st.caption("Double-click a cell to change it. The last line adds a row.")
     return way
