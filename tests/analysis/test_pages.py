@@ -166,7 +166,7 @@ def test_new_rows_stay_out_of_the_shared_cache_and_the_address():
 def test_a_long_job_waits_for_a_click_and_an_endless_one_is_refused(monkeypatch):
     monkeypatch.setattr("linreg.workflow.budgets._PREDICTED_AT_ONCE", (1, 50))
     rows = b"size,floor,town\n" + b"60,2,a\n70,1,b\n" * 40
-    app = upload(run("Predict", MIXED, rows="file"), "new", rows)
+    app = upload(run("Predict", MIXED, rows="file", method="lwlr"), "new", rows)
     assert len(table(app, "prediction")) == 50
     with monkeypatch.context() as patch:
         patch.setattr("linreg.workflow.budgets._PREDICTED_AT_ALL", (360, 50))
