@@ -216,11 +216,6 @@ class LocalPath(Sweep):
         """(values, rows): false where too few rows carry weight to determine the prediction."""
         return self.evaluate(X)[1]
 
-    def at_training_rows(self, positions: Ints) -> tuple[Floats, Floats]:
-        """The fits at these training rows, and `df` from their mean leverage."""
-        training = self.training(positions)
-        return training.fitted, training.leverage.mean(axis=1) * len(self.y)
-
     def fits_and_leverages(self, positions: Ints) -> tuple[Floats, Floats]:
         """(values, rows) of each at these training rows, from one pass."""
         training = self.training(positions)

@@ -35,10 +35,6 @@ class Sweep(Trained):
         """Predictions and, if the method can tell, whether the training rows support each."""
         return self.predict(X), None
 
-    def at_training_rows(self, positions: Ints) -> tuple[Floats, Floats]:
-        """The fits at these training rows, and `df` as far as they alone can tell it."""
-        return self.predict_terms(self.matrix[positions]), self.df
-
     def fits_and_leverages(self, positions: Ints) -> tuple[Floats, Floats]:
         """(values, rows) of each at these training rows. By default `df` is shared evenly."""
         fitted = self.predict_terms(self.matrix[positions])

@@ -1,7 +1,5 @@
 """How much work each view may do. A step is one training row's part in one local prediction."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from linreg.methods.fit import Fit
@@ -13,7 +11,6 @@ from linreg.workflow.problem import Problem
 _SCORED = 10**8, 400
 _LANDMARKS = 10**8, 100
 _SWEEP = 2_100_000, 100
-_COMPARED_FOLDS, _COMPARED_TESTS = (25 * 10**6, 300), (10**8, 500)
 _PREDICTED_AT_ONCE = 10**8, 50
 _PREDICTED_AT_ALL = 2 * 10**10, 50
 _CALIBRATED = 3 * 10**8, 500
@@ -82,24 +79,6 @@ def _steps_to_score(model: Model) -> int:
 def landmarks(rows: int) -> int:
     """How many rows each of so many is measured against, to tell how isolated it is."""
     return max(_LANDMARKS[0] // rows, _LANDMARKS[1])
-
-
-def rows_scored(model: Model) -> int | None:
-    """How many rows a whole sweep can be scored on at interactive speed; None for all."""
-    if cost(model):
-        return _within(_SWEEP, model, 10**18)
-    return None if model.method.linear else _MOST_SCORED_LOCALLY
-
-
-def rows_compared(problem: Problem, models: Iterable[Model]) -> tuple[int, int]:
-    """How many held-out training rows, and how many test rows, all these models can score."""
-    held, tested = len(problem.y_train), len(problem.y_test)
-    for model in models:
-        held, tested = (
-            _within(_COMPARED_FOLDS, model, held),
-            _within(_COMPARED_TESTS, model, tested),
-        )
-    return held, tested
 
 
 def rows_predicted(model: Model, rows: int) -> tuple[int, int]:

@@ -5,43 +5,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from linreg.errors import LinregError
-from linreg.evaluation.cross_validation import CrossValidation
-from linreg.methods.fit import LinearFit
+from linreg.evaluation.paired import PairedErrors
 from linreg.methods.registry import METHODS
-from linreg.support.arrays import Floats, Ints
+from linreg.support.estimates import Estimate, estimate_mse, estimate_scores
 from linreg.support.progress import steps
 from linreg.support.results import Result, lazy
-from linreg.support.sampling import sample_rows
-from linreg.support.scores import score
 from linreg.support.wording import listing
-from linreg.workflow import budgets
+from linreg.workflow.entries import Entry, Trial
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
-from linreg.workflow.ranges import default_values
 
 BASELINE = "Predict the mean"
 LEVEL = 0.95
-# Shares of the grid, from a value tuned on fewer rows, that the larger sample then judges.
-# Few rows miss the rare wild predictions of a rough fit, so most lie towards smoother ones.
-_SECOND_LOOK = np.array([-0.05, 0, 0.05, 0.12, 0.25])
+LEAST_LEAD = 0.01  # as a share of the other method's RMSE
 _ROUNDING = 1e-9
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One method, tuned and fitted on the training rows."""
-
-    label: str
-    model: Model
-    value: float  # of k or λ
-    at_edge: str | None
-    df: float
-    validation: CrossValidation  # at that value
-    predicted: Floats  # for the test rows that are scored
-    terms: pd.DataFrame | None  # "estimate" and "standardized"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,39 +28,56 @@ class Comparison(Result):
     problem: Problem
     entries: tuple[Entry, ...]  # the baseline is last
     refusals: dict[str, str]  # a method's label -> why it could not take part
-    actual: pd.Series  # of the test rows that are scored, by row number
-    most_validated: int  # of the training rows, in the cross-validated figures
+    trial: Trial
+
+    @property
+    def actual(self) -> pd.Series:
+        """The target in the test rows that are scored, by row number."""
+        y = self.problem.y_test.iloc[self.trial.scored.test.positions]
+        return pd.Series(self.problem.restored(y.to_numpy()), y.index)
 
     @lazy
-    def _squares(self) -> Floats:
-        return (np.array([entry.predicted for entry in self.entries]) - self.actual.to_numpy()) ** 2
+    def _paired(self) -> PairedErrors:
+        errors, flattering = np.stack([entry.errors for entry in self.entries], axis=1)
+        return PairedErrors(errors, flattering, self.trial.sample.weights, self.trial.forward)
 
     @lazy
     def _ranking(self) -> list[int]:
-        """Positions by test error. Of equals, the one with fewer degrees of freedom is first."""
-        rmse = np.sqrt(self._squares.mean(axis=1))
+        """Positions by overall error. Of equals, the one with fewer degrees of freedom is first."""
+        rmse = self._paired.rmse
         rmse = np.maximum(rmse, rmse.min() + _ROUNDING * rmse[-1])
         return sorted(range(len(rmse)), key=lambda i: (rmse[i], self.entries[i].df, -i))
 
     @property
     def best(self) -> Entry:
-        """The entry with the least test error."""
+        """The entry with the least overall error."""
         return self.entries[self._ranking[0]]
 
-    def table(self) -> pd.DataFrame:
-        """A row for each method: its k or λ, test scores, and cross-validated error."""
-        scores = score(self.actual, [entry.predicted for entry in self.entries])
-        columns = {
-            "k or λ": [e.value if e.model.method.parameter else np.nan for e in self.entries],
-            "RMSE": scores.rmse,
-            "MAE": scores.mae,
-            "R²": scores.r2,
-            "correlation": scores.correlation,
-            "df": [entry.df for entry in self.entries],
-            "CV RMSE": [entry.validation.rmse[0] for entry in self.entries],
-            "SD across folds": self.fold_rmse().std().to_numpy(),
+    @lazy
+    def estimates(self) -> dict[str, Estimate]:
+        """The measured columns of `table`. A sample of a long table leaves a range round each."""
+        sample, predicted = self.trial.scored.test, np.array([e.predicted for e in self.entries])
+        scores = estimate_scores(self.problem.restored(self.problem.y_test), predicted, sample)
+        sizes = np.abs(predicted - self.actual.to_numpy())
+        y = self.problem.restored(np.append(self.problem.y_train, self.problem.y_test))
+        validated = np.hstack([entry.validation.estimate for entry in self.entries])
+        return {
+            "RMSE": scores["rmse"],
+            "MAE": Estimate.around(sample.mean(sizes), sample.stderr(sizes)),
+            "R²": scores["r2"],
+            "correlation": scores["correlation"],
+            "df": Estimate(*np.transpose([entry.freedom for entry in self.entries])),
+            "CV RMSE": Estimate(*validated).root(),
+            "overall RMSE": estimate_mse(y, self._paired.errors, self.trial.sample).root(),
         }
-        return pd.DataFrame(columns, self._labels())
+
+    def table(self) -> pd.DataFrame:
+        """A row for each method: its k or λ, test scores, cross-validated and overall error."""
+        table = pd.DataFrame({name: e.value for name, e in self.estimates.items()}, self._labels())
+        values = [e.value if e.model.method.parameter else np.nan for e in self.entries]
+        table.insert(0, "k or λ", values)
+        table.insert(len(table.columns) - 1, "SD across folds", self.fold_rmse().std().to_numpy())
+        return table
 
     def fold_rmse(self) -> pd.DataFrame:
         """A row for each fold and a column for each method. Leave-one-out gives no rows."""
@@ -90,20 +86,16 @@ class Comparison(Result):
         return pd.DataFrame(np.column_stack(columns), columns=self._labels())
 
     def gaps(self) -> pd.DataFrame:
-        """How far each method's test MSE is above the best one's, with a 95% interval.
+        """How far each method's overall MSE is above the best one's, with a 95% interval.
 
-        The interval is that of a paired t-test on each test row's two squared errors.
+        The interval is that of a paired t-test on the squared errors, widened for the tuning. A gap
+        is beyond noise if its interval is clear of 0 and the best RMSE is over 1% lower.
         """
-        n, unit = len(self.actual), self._squares.max() or 1.0
-        excess = (self._squares - self._squares[self._ranking[0]]) / unit
-        gap, margin = unit * excess.mean(axis=1), np.full(len(excess), np.nan)
-        if n > 1:
-            margin = unit * excess.std(axis=1, ddof=1) * stdtrit(n - 1, (1 + LEVEL) / 2) / n**0.5
-        rmse = np.sqrt(self._squares.mean(axis=1))
-        # Two routes to the same fit differ by rounding, and may do so on every row alike.
-        distinct = rmse - rmse.min() > _ROUNDING * rmse[-1]
-        columns = {"gap": gap, "low": gap - margin, "high": gap + margin}
-        return pd.DataFrame(columns | {"beyond noise": distinct & (gap > margin)}, self._labels())
+        (gap, low, high), rmse = self._paired.gaps(self._ranking[0], LEVEL), self._paired.rmse
+        # Two routes to an exact fit differ by rounding, and may do so on every row alike.
+        large = rmse - rmse.min() > np.maximum(LEAST_LEAD * rmse, _ROUNDING * rmse[-1])
+        columns = {"gap": gap, "low": low, "high": high}
+        return pd.DataFrame(columns | {"beyond noise": large & (low > 0)}, self._labels())
 
     def coefficients(self, standardized: bool = False) -> pd.DataFrame:
         """A row for each term and a column for each method that has coefficients."""
@@ -117,33 +109,59 @@ class Comparison(Result):
     @property
     def verdict(self) -> str:
         """Which method did best, and whether its lead is within the noise."""
-        rmse, clear = self.table()["RMSE"], self.gaps()["beyond noise"]
+        rmse, gaps = pd.Series(self._paired.rmse, self._labels()), self.gaps()
         best, *others = (self.entries[i].label for i in self._ranking)
-        lead = f"{best} did best, with a test RMSE of {rmse[best]:.4g}"
+        least = self.estimates["overall RMSE"].at(self._ranking[0])
+        upper = f"to {least.high:.3g}" if np.isfinite(least.high) else "or more"
+        figure = f"{least.value:.4g}" if least.close else f"{least.low:.3g} {upper}"
         if best == BASELINE:
-            return f"No method did better than predicting the mean (test RMSE {rmse[best]:.4g})."
-        if len(self.actual) < 2:
-            return f"{lead}, but one test row cannot show whether that is more than noise."
-        names = {label: label if label.isupper() else label.lower() for label in others}
-        names[BASELINE] = "predicting the mean"
-        if close := [names[label] for label in others if not clear[label]]:
-            listed = listing(close, str, most=len(close))
-            return f"{lead}, but its lead over {listed} is within the noise."
+            return f"No method did better than predicting the mean (overall RMSE {figure})."
+        lead = f"{best} did best, with an overall RMSE of {figure}"
+        if close := [label for label in others if not gaps["beyond noise"][label]]:
+            small = f" or under {LEAST_LEAD:.0%}" * bool((gaps["low"][close] > 0).any())
+            listed = listing(close, _in_a_sentence, most=len(close))
+            on_the_mean = " It clearly beats predicting the mean." * (BASELINE not in close)
+            return f"{lead}, but its lead over {listed} is within the noise{small}.{on_the_mean}"
         share = 100 * (1 - rmse[best] / rmse[others[0]])
         return (
-            f"{lead}, {float(f'{share:.2g}'):g}% below that of {names[others[0]]}. "
+            f"{lead}, {float(f'{share:.2g}'):g}% below that of {_in_a_sentence(others[0])}. "
             "Its lead over every other method is more than noise."
         )
+
+    @property
+    def grounds(self) -> str:
+        """Which rows the verdict rests on, and why the test rows alone may rank otherwise."""
+        trial, tested = self.trial, self.table()["RMSE"]
+        rows, count = trial.sample.total, len(trial.sample)
+        which = f"the last {rows:,} rows" if trial.forward else f"all {rows:,} rows"
+        if count < rows:
+            which = "the later rows" if trial.forward else which
+            which += f", by a weighted sample of {count:,} that the methods share"
+        others = "earlier rows only" if trial.forward else "other rows"
+        words = (
+            f"The overall RMSE is over {which}. "
+            f"Each row is predicted from {others}, which also choose its k or λ."
+        )
+        if tested.min() < (1 - _ROUNDING) * tested[self.best.label] - _ROUNDING * tested.iloc[-1]:
+            words += f" On the test rows alone {_in_a_sentence(str(tested.idxmin()))} is ahead, "
+            words += "but they are only part of the evidence."
+        return words
 
     def _labels(self) -> pd.Index:
         return pd.Index([entry.label for entry in self.entries], name="method")
 
     def _heading(self) -> str:
         refused = (f"{label} is left out. {why}" for label, why in self.refusals.items())
-        return "\n".join([self.verdict, *refused])
+        return "\n".join([self.verdict, self.grounds, *refused])
 
     def _summary(self) -> pd.DataFrame:
         return self.table()
+
+
+def _in_a_sentence(label: str) -> str:
+    if label == BASELINE:
+        return "predicting the mean"
+    return label if label.isupper() else label.lower()
 
 
 def compare(
@@ -157,75 +175,32 @@ def compare(
 ) -> Comparison:
     """Tune each method by cross-validation on the training rows, and score it on the test rows.
 
-    `problem` comes from `prepare`. Each of `options` goes to the methods that have it.
+    The verdict rests on the held-out errors of both. `problem` comes from `prepare`; folds are
+    `forward` if its test rows are the last ones. `options` go to the methods that have them.
     """
     if not len(problem.y_test):
         raise LinregError("There are no test rows to compare the methods on. Set more aside.")
     if unknown := options.keys() - {o.keyword for m in METHODS.values() for o in m.options}:
         raise LinregError(f"No method has the option '{min(unknown)}'.")
-    folding: dict[str, Any] = {"folds": folds, "seed": seed, "shuffle": shuffle}
-    folding["forward"] = problem.time_ordered if forward is None else forward
-    baseline = _baseline(problem)
-    untuned = baseline.cross_validate(np.zeros(1), **folding)  # bad folds are refused here
-
-    tuned, refusals, entries = [], {}, []
-    stages = steps(range(2))
-    next(stages)
+    forward = problem.time_ordered if forward is None else forward
+    folding = {"folds": folds, "seed": seed, "shuffle": shuffle, "forward": forward}
+    trial = Trial.of(problem, folding)  # bad folds are refused here
+    entries, refusals = [], {}
     for method in steps(list(METHODS.values())):
         own = {o.keyword: options[o.keyword] for o in method.options if o.keyword in options}
-        model = Model(problem, method, own)
         try:
-            most = budgets.rows_scored(model)
-            tuning = model.cross_validate(default_values(model), **folding, max_scored=most)
-            tuned.append((model, tuning))
+            entries.append(trial.enter(Model(problem, method, own)))
         except LinregError as refusal:
             refusals[method.label] = str(refusal)
-
-    next(stages)
-    folding["max_scored"], most_tested = budgets.rows_compared(problem, [m for m, _ in tuned])
-    rows = sample_rows(len(problem.y_test), most_tested, seed)
-    for model, tuning in steps(tuned):
-        try:
-            entries.append(_entry(model, tuning, folding, rows))
-        except LinregError as refusal:
-            refusals[model.method.label] = str(refusal)
-    next(stages, None)
     if not entries:
         raise LinregError(f"No method can fit these rows. {next(iter(refusals.values()))}")
-    entries.append(replace(_entry(baseline, untuned, folding, rows), label=BASELINE, terms=None))
-    actual = problem.y_test.iloc[rows]
-    return Comparison(problem, tuple(entries), refusals, actual, folding["max_scored"])
+    baseline = replace(trial.enter(_baseline(problem)), label=BASELINE, terms=None)
+    return Comparison(problem, (*entries, baseline), refusals, trial)
 
 
 def _baseline(problem: Problem) -> Model:
     """Least squares on a constant predicts the training rows' mean."""
-    train, test = (pd.DataFrame({"one": 1.0}, y.index) for y in (problem.y_train, problem.y_test))
-    return Model(replace(problem, X_train=train, X_test=test), METHODS["ols"])
-
-
-def _entry(model: Model, tuning: CrossValidation, folding: dict[str, Any], rows: Ints) -> Entry:
-    problem, grid = model.problem, tuning.values
-    places = np.flatnonzero(grid == tuning.best)[-1:]
-    if budgets.rows_scored(model) == tuning.scored_rows < folding["max_scored"]:
-        around = np.round(_SECOND_LOOK * len(grid)).astype(int)
-        places = np.unique(np.clip(places + around, 0, len(grid) - 1))
-    tried = model.cross_validate(grid[places], **folding)
-    value, kept = tried.best, tried.values == tried.best
-    by_fold = None if tried.fold_mse is None else tried.fold_mse[:, kept]
-    validation = replace(
-        tried,
-        values=tried.values[kept],
-        mse=tried.mse[kept],
-        stderr=tried.stderr[kept],
-        fold_mse=by_fold,
-    )
-    at_edge = {grid[0]: "low", grid[-1]: "high"}.get(value) if len(grid) > 1 else None
-
-    sweep, n = model.sweep(np.array([value])), len(problem.y_train)
-    fit = sweep.at(value)
-    df = float(sweep.at_training_rows(sample_rows(n, folding["max_scored"], folding["seed"]))[1][0])
-    predicted = fit.predict(problem.X_test.iloc[rows])
-    terms = None
-    if isinstance(fit, LinearFit):
-        terms = fit.term_table()[["estimate"]].assign(standardized=fit.standardized_coef)
-    return Entry(model.method.label, model, value, at_edge, df, validation, predicted, terms)
+    y, tested = (pd.Series(problem.restored(y), y.index) for y in (problem.y_train, problem.y_test))
+    X, X_test = (pd.DataFrame({"one": 1.0}, side.index) for side in (y, tested))
+    plain = replace(problem, X_train=X, y_train=y, X_test=X_test, y_test=tested)
+    return Model(plain, METHODS["ols"])

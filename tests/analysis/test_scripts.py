@@ -81,7 +81,8 @@ def test_compare_in_a_fresh_process():
     verdict, *lines = printed.splitlines()
     assert f"**{verdict}**" in [text.value.replace("\\", "") for text in app.markdown]
     for label, row in table(app, "test RMSE").iterrows():
-        figures = next(line for line in lines if line.startswith(label)).split()[-8:]
+        figures = next(line for line in lines if line.startswith(label)).split()[-9:]
+        row = pd.concat([row.iloc[1:], row.iloc[:1]])  # the page leads with the last column
         close(row, figures, 3)
         close(row.iloc[1:5], figures[1:5], 4.9)
     close(table(app, "Ridge"), execute(app)["comparison"].coefficients(), 6)

@@ -9,7 +9,7 @@ from linreg.figures.engine.chart import Chart, joined, span
 from linreg.figures.engine.palette import AMBER, DASHES, INK, MIST, ORANGE, RED, SLATE, nth_color
 from linreg.figures.engine.text import shorten
 from linreg.methods.registry import METHODS
-from linreg.workflow.comparison import BASELINE, Comparison, Entry
+from linreg.workflow.comparison import BASELINE, LEAST_LEAD, Comparison, Entry
 from linreg.workflow.curves import Curves
 
 _MOST_TERMS = 20
@@ -26,8 +26,8 @@ def method_color(entry: Entry) -> str:
 
 def gap_chart(comparison: Comparison) -> Chart:
     caption = (
-        "Bars are 95% intervals, from comparing the methods row by row. "
-        "Where a bar crosses zero, the gap is within the noise."
+        "Bars are 95% intervals. A gap counts if its bar is clear of zero and its diamond is "
+        f"past the dotted line, a lead of {LEAST_LEAD:.0%} in RMSE."
     )
     best = comparison.best
     # The baseline is often so far behind that it would squeeze the methods into one point.
@@ -36,13 +36,15 @@ def gap_chart(comparison: Comparison) -> Chart:
         e for e in comparison.entries if e.label != BASELINE or not gaps["beyond noise"].iloc[-1]
     ]
     chart = _by_method(
-        "Gap to the best method, on the test rows", "Extra mean squared error", caption, shown
+        "Gap to the best method, overall", "Extra mean squared error", caption, shown
     )
     for place, entry in enumerate(shown):
         gap, low, high, _ = gaps.loc[entry.label]
         chart.line([low, high], [place, place], entry.label, method_color(entry), legend=False)
         _mark(chart, gap, place, entry)
-    chart.x_range = span(*(trace["x"] for trace in chart.traces), pad=0.1)
+    least = comparison.table()["overall RMSE"].min() ** 2 * ((1 - LEAST_LEAD) ** -2 - 1)
+    chart.x_range = span(*(trace["x"] for trace in chart.traces), [least], pad=0.1)
+    chart.rule(least, color=SLATE, dash="dot")
     chart.label(0, shown.index(best), "   best", anchor="left")
     chart.rule(0, color=SLATE, dash="dash")
     return chart
@@ -51,7 +53,10 @@ def gap_chart(comparison: Comparison) -> Chart:
 def fold_chart(comparison: Comparison) -> Chart:
     folds, entries = comparison.fold_rmse(), list(comparison.entries)
     spread = "Each dot is one fold" if len(folds) > 1 else "Bars are one standard error"
-    caption = f"{spread}, and the diamond is the error over all held-out training rows."
+    caption = f"{spread}, and the diamond is the error over all folds. "
+    caption += "These errors chose k or λ, so they flatter the methods that have one."
+    if not comparison.trial.scored.training.complete:
+        caption += " Sampling adds to their scatter."
     chart = _by_method("Cross-validation on the training rows", "RMSE", caption, entries)
     for place, entry in enumerate(entries):
         cv, color = entry.validation, method_color(entry)

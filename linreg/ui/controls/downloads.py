@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -15,14 +16,22 @@ _MOST_ROWS_UNSCROLLED = 14
 _LONGEST_PART = 40
 
 
-def number_table(table: pd.DataFrame, digits: int, fewer: Mapping[str, int] | None = None) -> None:
-    """Numbers to significant digits, which Streamlit's formats cannot give; `fewer` by column."""
+def number_table(
+    table: pd.DataFrame,
+    digits: int,
+    fewer: Mapping[str, int] | None = None,
+    ready: Mapping[str, Any] | None = None,
+) -> None:
+    """Numbers to significant digits, which Streamlit's formats cannot give; `fewer` by column.
+
+    `ready` has the texts of any columns that are written otherwise.
+    """
 
     def write(name: str, value: float) -> str:
         # A hyphen, since a spreadsheet takes a copied number with a true minus sign for text.
         return number(value, (fewer or {}).get(name, digits)).replace("−", "-")
 
-    texts = written(table.astype(float), write)
+    texts = written(table.astype(float), write).assign(**ready or {})
     st.dataframe(
         texts,
         column_config={name: st.column_config.TextColumn(alignment="right") for name in table},

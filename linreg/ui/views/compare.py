@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from linreg.figures.charts.comparison import coefficient_chart, fits_charts, fold_chart, gap_chart
+from linreg.figures.charts.readouts import estimated
 from linreg.figures.engine.chart import Chart
 from linreg.support.wording import counted
 from linreg.ui.controls import live
@@ -47,12 +48,8 @@ def verdict(comparison: Comparison, own_split: bool) -> None:
     split = f"{counted(len(problem.y_test), 'test row')}"
     if own_split:
         split += f", a random {links.PERCENT.default}% set aside here since the sidebar has none"
-    words = [f"Tuned and fitted on {counted(len(problem.y_train), 'row')}; scored on {split}."]
-    scored = comparison.entries[0].validation.scored_rows
-    if (sample := len(comparison.actual)) < len(problem.y_test):
-        words.append(f"To be quick, all methods are scored on the same random {sample:,} of those.")
-    if comparison.most_validated < len(problem.y_train):
-        words.append(f"Cross-validation scores the same random {scored:,} rows for all.")
+    fitted = f"Tuned and fitted on {counted(len(problem.y_train), 'row')}; scored on {split}."
+    words = [comparison.grounds, fitted]
     if unseen := len(problem.unseen_rows):
         words.append(f"Left out for a category that no training row has: {counted(unseen, 'row')}.")
     if edges := [f"{e.label} ({e.at_edge})" for e in comparison.entries if e.at_edge]:
@@ -67,7 +64,10 @@ def scores(comparison: Comparison, cache: Cache) -> None:
     names = {name: f"test {name}" for name in ("RMSE", "MAE", "R²", "correlation")}
     names |= {"df": "degrees of freedom", "CV RMSE": "cross-validated RMSE"}
     table = comparison.table().rename(columns=names)
-    number_table(table, 5, {"k or λ": 4, "degrees of freedom": 3, "SD across folds": 3})
+    table.insert(0, "overall RMSE", table.pop("overall RMSE"))  # the verdict's figure leads
+    doubtful = {n: e for n, e in comparison.estimates.items() if not e.close.all()}
+    ranges = {names.get(name, name): estimated(e) for name, e in doubtful.items()}
+    number_table(table, 5, {"k or λ": 4, "degrees of freedom": 3, "SD across folds": 3}, ranges)
 
 
 def fits(comparison: Comparison, drawing: Drawing | None, cache: Cache) -> None:

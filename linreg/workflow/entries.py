@@ -1,0 +1,132 @@
+"""One method's part in a comparison: tuned, fitted and scored on the rows that all share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg.errors import LinregError
+from linreg.evaluation.cross_validation import CrossValidation
+from linreg.evaluation.folds import make_folds
+from linreg.evaluation.paired import tuned_without_each_fold
+from linreg.methods.fit import LinearFit
+from linreg.support.arrays import Floats, Ints
+from linreg.support.estimates import Estimate
+from linreg.support.folds import Folds
+from linreg.support.progress import steps
+from linreg.support.results import lazy
+from linreg.support.sampling import RowSample
+from linreg.workflow.model import Model
+from linreg.workflow.problem import Problem
+from linreg.workflow.ranges import default_values
+from linreg.workflow.scored_rows import Scored, scored_rows
+
+_FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One method, tuned and fitted on the training rows."""
+
+    label: str
+    model: Model
+    value: float  # of k or λ
+    at_edge: str | None
+    freedom: Estimate
+    validation: CrossValidation  # at that value
+    predicted: Floats  # for the test rows that are scored
+    terms: pd.DataFrame | None  # "estimate" and "standardized"
+    # Of the judged training rows, then those test rows: at values chosen on other rows, and at
+    # `value`. The shape is (2, rows).
+    errors: Floats
+
+    @property
+    def df(self) -> float:
+        return float(self.freedom.value)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The rows and folds of a comparison."""
+
+    scored: Scored
+    folding: dict[str, Any]  # that tunes k or λ
+    judging: dict[str, Any]  # the same, unless that is leave-one-out or a single fold
+    plan: Folds  # of `judging`, on the scored rows
+
+    @classmethod
+    def of(cls, problem: Problem, folding: dict[str, Any]) -> "Trial":
+        n, judging = len(problem.y_train), folding
+        plan = make_folds(n, **folding, max_scored=None)
+        if not plan.pooled:
+            judging = folding | {"folds": min(_FOLDS, n // 2 if plan.forward else n)}
+            plan = make_folds(n, **judging, max_scored=None)
+        scored = scored_rows(problem, folding["seed"])
+        held = plan.rows[np.isin(plan.rows, scored.training.positions)]
+        return cls(scored, folding, judging, plan.only(held))
+
+    @property
+    def forward(self) -> bool:
+        return self.plan.forward
+
+    @lazy
+    def judged(self) -> Ints:
+        """Training rows, in order. The first forward fold only tunes: nothing is before it."""
+        rows, folds = self.plan.rows, self.plan.labels[self.plan.rows]
+        return np.sort(rows[folds > folds[0]] if self.forward else rows)
+
+    @lazy
+    def sample(self) -> RowSample:
+        """The rows behind an entry's `errors`, with the test rows placed after the others."""
+        training, test = self.scored
+        places = training.positions.searchsorted(self.judged)
+        weights = np.append(training.weights[places], test.weights)
+        return RowSample(
+            np.append(self.judged, training.total + test.positions),
+            weights,
+            np.append(training.strata[places], training.strata.max() + 1 + test.strata),
+            round(weights.sum()),
+        )
+
+    def enter(self, model: Model) -> Entry:
+        problem, grid, sample = model.problem, default_values(model), self.scored.training
+        stages = steps(range(3))
+        next(stages)
+        tuning = judging = model.cross_validate(grid, **self.folding, sample=sample)
+        if self.judging is not self.folding:
+            judging = model.cross_validate(grid, **self.judging, sample=sample)
+        next(stages)
+        held_out = self._held_out_errors(model, judging)
+        next(stages)
+        value, test = tuning.best, self.scored.test.positions
+        sweep = model.sweep(np.array([value]))
+        fit = sweep.at(value)
+        shares = sweep.fits_and_leverages(sample.positions)[1][0] * sample.total
+        freedom = Estimate.around(sample.mean(shares), sample.stderr(shares))
+        predicted = problem.restored(fit.predict(problem.X_test.iloc[test]))
+        next(stages, None)
+        terms = None
+        if isinstance(fit, LinearFit):
+            terms = fit.term_table()[["estimate"]].assign(standardized=fit.standardized_coef)
+        missed = problem.restored(problem.y_test.to_numpy()[test]) - predicted
+        if not np.isfinite(errors := np.hstack([held_out, [missed, missed]])).all():
+            raise LinregError("Its prediction for a held-out row is infinite.")
+        validation = tuning.only(np.flatnonzero(tuning.values == value)[:1])
+        label, at_edge = model.method.label, tuning.at_edge
+        return Entry(label, model, value, at_edge, freedom, validation, predicted, terms, errors)
+
+    def _held_out_errors(self, model: Model, tuning: CrossValidation) -> Floats:
+        """Of the judged rows, at the value chosen without each one's fold, and at the best one."""
+        if not len(self.judged):
+            return np.empty((2, 0))
+        folds, fold_of_row = np.unique(self.plan.labels[self.plan.rows], return_inverse=True)
+        sample = self.scored.training
+        weights = sample.weights[sample.positions.searchsorted(self.plan.rows)]
+        sizes = np.bincount(fold_of_row, weights).astype(float)
+        places = tuned_without_each_fold(tuning, sizes, self.forward)
+        own = tuning.values[places[folds.searchsorted(self.plan.labels[self.judged])]]
+        values = np.union1d(own, tuning.best)
+        errors = model.held_out(values, **self.judging, only=self.judged).errors
+        at_own = errors[values.searchsorted(own), np.arange(len(own))]
+        return np.array([at_own, errors[values.searchsorted(tuning.best)]])
