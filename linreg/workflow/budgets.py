@@ -27,6 +27,8 @@ _CURVE_POINTS = 400
 _REWEIGHTED = 10**6, 2 * 10**4  # rows × terms², and rows
 _FAN_POINTS = {"straight": 25, "polynomial": 65, "local": 121}
 MOST_TERMS_TRACED = 200
+ROWS_CHECKED = 10_000  # for a bend or a changing spread
+MOST_TERMS_CHECKED, MOST_BENDS_TRIED = 500, 20
 ALWAYS_SCORED = 10_000  # rows
 
 
