@@ -23,7 +23,7 @@ class PairedErrors:
 
     errors: Floats
     flattering: Floats
-    weights: Floats  # how many rows each stands for
+    weights: Floats  # how much each row counts
     time_ordered: bool
 
     @property

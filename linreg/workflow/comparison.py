@@ -33,13 +33,13 @@ class Comparison(Result):
     @property
     def actual(self) -> pd.Series:
         """The target in the test rows that are scored, by row number."""
-        y = self.problem.y_test.iloc[self.trial.scored.test.positions]
-        return pd.Series(self.problem.restored(y.to_numpy()), y.index)
+        return _in_own_units(self.problem)[1].iloc[self.trial.scored.test.positions]
 
     @lazy
     def _paired(self) -> PairedErrors:
         errors, flattering = np.stack([entry.errors for entry in self.entries], axis=1)
-        return PairedErrors(errors, flattering, self.trial.sample.weights, self.trial.forward)
+        weights = self.trial.sample.weights * self.trial.counts[self.trial.sample.positions]
+        return PairedErrors(errors, flattering, weights, self.trial.forward)
 
     @lazy
     def _ranking(self) -> list[int]:
@@ -57,9 +57,13 @@ class Comparison(Result):
     def estimates(self) -> dict[str, Estimate]:
         """The measured columns of `table`. A sample of a long table leaves a range round each."""
         sample, predicted = self.trial.scored.test, np.array([e.predicted for e in self.entries])
-        scores = estimate_scores(self.problem.restored(self.problem.y_test), predicted, sample)
-        sizes = np.abs(predicted - self.actual.to_numpy())
-        y = self.problem.restored(np.append(self.problem.y_train, self.problem.y_test))
+        y, tested = _in_own_units(self.problem)
+        scores, counts = estimate_scores(tested, predicted, sample), self.trial.counts
+        own = counts[len(y) + sample.positions]
+        sizes = np.abs(predicted - self.actual.to_numpy()) * own / sample.mean(own)
+        judged = counts[self.trial.sample.positions]
+        errors = self._paired.errors * np.sqrt(judged)
+        overall = estimate_mse(np.append(y, tested), errors, self.trial.sample, judged)
         validated = np.hstack([entry.validation.estimate for entry in self.entries])
         return {
             "RMSE": scores["rmse"],
@@ -68,7 +72,7 @@ class Comparison(Result):
             "correlation": scores["correlation"],
             "df": Estimate(*np.transpose([entry.freedom for entry in self.entries])),
             "CV RMSE": Estimate(*validated).root(),
-            "overall RMSE": estimate_mse(y, self._paired.errors, self.trial.sample).root(),
+            "overall RMSE": overall.root(),
         }
 
     def table(self) -> pd.DataFrame:
@@ -198,9 +202,17 @@ def compare(
     return Comparison(problem, (*entries, baseline), refusals, trial)
 
 
+def _in_own_units(problem: Problem) -> list[pd.Series]:
+    """The training and the test rows' target, back through a formula's left side."""
+    sides = [problem.y_train.copy(), problem.y_test.copy()]  # a copy keeps their weights
+    for y in sides if problem.response else ():
+        y[:] = problem.restored(y.to_numpy())
+    return sides
+
+
 def _baseline(problem: Problem) -> Model:
     """Least squares on a constant predicts the training rows' mean."""
-    y, tested = (pd.Series(problem.restored(y), y.index) for y in (problem.y_train, problem.y_test))
+    y, tested = _in_own_units(problem)
     X, X_test = (pd.DataFrame({"one": 1.0}, side.index) for side in (y, tested))
     plain = replace(problem, X_train=X, y_train=y, X_test=X_test, y_test=tested)
     return Model(plain, METHODS["ols"])

@@ -17,6 +17,7 @@ from linreg.support.folds import Folds
 from linreg.support.progress import steps
 from linreg.support.results import lazy
 from linreg.support.sampling import RowSample
+from linreg.support.weights import carried
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
 from linreg.workflow.ranges import default_values
@@ -54,6 +55,7 @@ class Trial:
     folding: dict[str, Any]  # that tunes k or λ
     judging: dict[str, Any]  # the same, unless that is leave-one-out or a single fold
     plan: Folds  # of `judging`, on the scored rows
+    counts: Floats  # the weight of every training row, then of every test row
 
     @classmethod
     def of(cls, problem: Problem, folding: dict[str, Any]) -> "Trial":
@@ -64,7 +66,10 @@ class Trial:
             plan = make_folds(n, **judging, max_scored=None)
         scored = scored_rows(problem, folding["seed"])
         held = plan.rows[np.isin(plan.rows, scored.training.positions)]
-        return cls(scored, folding, judging, plan.only(held))
+        counts = np.ones(n + len(problem.y_test))
+        if problem.weights is not None:
+            counts = np.append(problem.weights, np.asarray(carried(problem.y_test)))
+        return cls(scored, folding, judging, plan.only(held), counts)
 
     @property
     def forward(self) -> bool:
@@ -123,7 +128,7 @@ class Trial:
         folds, fold_of_row = np.unique(self.plan.labels[self.plan.rows], return_inverse=True)
         sample = self.scored.training
         weights = sample.weights[sample.positions.searchsorted(self.plan.rows)]
-        sizes = np.bincount(fold_of_row, weights).astype(float)
+        sizes = np.bincount(fold_of_row, weights * self.counts[self.plan.rows]).astype(float)
         places = tuned_without_each_fold(tuning, sizes, self.forward)
         own = tuning.values[places[folds.searchsorted(self.plan.labels[self.judged])]]
         values = np.union1d(own, tuning.best)

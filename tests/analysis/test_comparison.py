@@ -202,6 +202,26 @@ def test_a_logged_target_is_judged_in_its_own_units():
     assert comparison.table()["overall RMSE"].iloc[0] == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("left", ["y", "log(y)"])
+def test_weights_count_in_every_figure(left):
+    frame = linreg.load_dataset("ex0").assign(w=lambda table: 0.1 + 9 * table.x**2)
+    data = linreg.prepare(frame, f"{left} ~ x", test=0.2, weights="w")
+    comparison = linreg.compare(data)
+    rows, table = comparison.row_table(), comparison.table()
+    training, tested = (frame.iloc[y.index - 1] for y in (data.y_train, data.y_test))
+    assert rows[BASELINE].iloc[0] == pytest.approx(np.average(training.y, weights=training.w))
+    for name, peer in (
+        ("RMSE", metrics.root_mean_squared_error),
+        ("MAE", metrics.mean_absolute_error),
+    ):
+        expected = peer(rows.actual, rows.Ridge, sample_weight=tested.w)
+        assert table[name].Ridge == pytest.approx(expected)
+    totals = training.w.sum(), tested.w.sum()
+    pooled = np.average(table[["CV RMSE", "RMSE"]] ** 2, axis=1, weights=totals)
+    assert table["overall RMSE"].iloc[[0, -1]].tolist() == pytest.approx(pooled[[0, -1]] ** 0.5)
+    assert comparison.gaps().gap.iloc[-1] == pytest.approx(np.ptp(table["overall RMSE"] ** 2))
+
+
 def test_lwlr_wins_clearly_on_a_wave():
     verdict = linreg.compare(problem_of(linreg.load_dataset("ex0"), test=0.2)).verdict
     assert verdict.startswith("LWLR did best") and verdict.endswith("is more than noise.")
