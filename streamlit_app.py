@@ -26,5 +26,5 @@ else:
             results = choose_model(workspace, choose_method_for(workspace))
             drawing = choose_drawing(workspace, predictions=True)
         value = show_sweep(results, "explore", drawing, partial(explore_scene, results.model))
-        show_objective(results.model.method)
+        show_objective(results.model)
         takeaway(results, value)

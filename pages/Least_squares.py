@@ -24,7 +24,7 @@ with page("Least squares", "The line with the smallest squared errors, and how f
     least_squares.charts(results, inference, drawing)
     st.header("Coefficients")
     least_squares.tables(inference)
-    show_objective(results.model.method)
+    show_objective(results.model)
     effects = least_squares.whole_terms(results, inference)
     st.header("Leave rows out")
     least_squares.leave_rows_out(results, inference)

@@ -23,7 +23,7 @@ with page("Local regression", SUMMARY, of_method("lwlr")):
         results = choose_model(workspace, METHODS["lwlr"])
         drawing = choose_drawing(workspace, predictions=True)
     k = show_sweep(results, "local", drawing, partial(local_scene, results.model))
-    show_objective(results.model.method)
+    show_objective(results.model)
     if drawing and workspace.problem.varying_numbers:
         st.header("Point at the curve")
         neighbourhood(results, drawing, k)

@@ -183,7 +183,7 @@ def _at_real_levels(course: Course, problem: Problem) -> Course:
     real = {strand.rows: strand.rows.unmixed() for strand in course.strands}
     if all(mixed is rows for mixed, rows in real.items()):
         return course
-    linear = ridge(problem.X_train, problem.y_train, 1e-4)
+    linear = ridge(problem.X_train, problem.y_train, 1e-4, weights=1)
     shift = course.mean(lambda rows: linear.predict(rows) - linear.predict(real[rows]))
     return Course(course.layout, [replace(s, rows=real[s.rows]) for s in course.strands], shift)
 

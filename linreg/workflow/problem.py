@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linreg.design import dates, notation
+from linreg.design.blend import Blend
 from linreg.design.formula import Formula
 from linreg.design.frames import as_frame, ask_for_powers, ask_for_terms, asked_terms
 from linreg.design.inputs import check_distinct, is_category, numbers
@@ -47,8 +48,9 @@ class Problem:
 
     def weights_at(self, rows: Any) -> Floats | None:
         """Of new rows. One that does not tell its weight has the training rows' mean noise."""
-        if self.weighting is None or not isinstance(rows, pd.DataFrame):
+        if self.weighting is None:
             return None
+        rows = rows.base if isinstance(rows, Blend) else rows
         return np.nan_to_num(self.weighting.of(rows), nan=average_noise_weight(self.weights))
 
     @property

@@ -58,7 +58,7 @@ def sweep_powers(model: Model, powers: Floats, folding: Mapping[str, Any]) -> Po
                 "funnel": ratio(*(np.mean(standardized[end] ** 2) for end in (high, low))) ** 0.5,
             }
         )
-    shown = pd.Series(x[drawn], y.index[drawn])
+    shown = pd.Series(rule.x[some][drawn], y.index[drawn])
     return PowerSweep(
         rule.column, len(y), shown, np.array(residuals), pd.DataFrame(figures, powers)
     )

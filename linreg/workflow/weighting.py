@@ -12,6 +12,7 @@ from linreg.design.frames import column_named
 from linreg.design.weights import replicate_weights
 from linreg.errors import LinregError
 from linreg.support.arrays import Bools, Floats
+from linreg.support.results import lazy
 from linreg.support.weights import average_noise_weight, checked
 
 MOST_POWER = 4.0
@@ -37,7 +38,12 @@ class ByPower:
 
     column: str
     power: float
-    sizes: Floats  # x in the training rows, so raised
+    x: Floats  # of the training rows
+
+    @lazy
+    def sizes(self) -> Floats:
+        """x, with the blanks so raised."""
+        return np.maximum(self.x, self.x[self.x > 0].min())
 
     @property
     def label(self) -> str:
@@ -136,7 +142,7 @@ class AskedWeights:
         elif self.column and self.power is not None:
             if not (x := own.to_numpy()[: len(X)]).any():
                 raise LinregError(f"Column '{self.column}' is 0 in every training row.")
-            rule = ByPower(self.column, float(self.power), np.maximum(x, x[x > 0].min()))
+            rule = ByPower(self.column, float(self.power), x)
             weights = np.nan_to_num(rule.of(own.to_frame(self.column)))
         else:
             rule, weights = ByColumn(self.column), own.to_numpy()

@@ -8,6 +8,8 @@ from numpy.testing import assert_allclose
 
 import linreg
 from linreg import LinregError
+from linreg.figures.charts.diagnostics import band_chart
+from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
 from linreg.workflow.weight_powers import sweep_powers, weight_powers
 from tests.analysis.screen import numbers, select, table
@@ -148,6 +150,21 @@ def test_the_script_gives_the_inverse_prediction(tmp_path, monkeypatch):
     found = execute(app, tmp_path, monkeypatch)["found"]
     assert found.measured.tolist() == [20, 30.5]
     assert_allclose(numbers(table(app, "estimate")), found.iloc[:, :4], rtol=1e-5)
+
+
+def test_a_typed_row_can_have_a_weight():
+    app = run("Predict", FILE, method="ols", features="x", weights="w")
+    assert list(table(app, "w").columns[:2]) == ["x", "w"] and "'w': [None]" in app.code[0].value
+
+
+def test_the_drawn_band_widens_with_the_funnel():
+    data = linreg.prepare(funnel(), "y ~ x", weights="x", weight_power=2)
+    model = Model(data, linreg.METHODS["ols"])
+    chart = band_chart(model, model.fit(0), Drawing("x"), 0.95, None)
+    edge = next(trace["y"] for trace in chart.traces if trace["name"] == "95% prediction")
+    low, high = np.split(edge[np.isfinite(edge)], 2)
+    widths = high[::-1] - low
+    assert widths[-1] > 10 * widths[0] > 0
 
 
 def test_choosing_a_weight_column_takes_it_out_of_the_features():

@@ -20,7 +20,9 @@ def inverse_chart(
     caption = "Each interval is the stretch over which the band holds the reading."
     chart = Chart("From a reading back to the fit", feature, problem.original_target, caption)
     seen, ends = problem.X_train[feature].to_numpy(float), found[["low", "high"]].to_numpy()
-    x = np.linspace(*span(seen, found["estimate"], ends, pad=0), 200)
+    marked = np.concatenate([seen, found["estimate"], ends.ravel()])
+    marked = marked[np.isfinite(marked)]
+    x = np.linspace(marked.min(), marked.max(), 200)
     middle, low, high = band_along(problem, fit, feature, level)(x)
     chart.band(x, low, high, f"{level:.0%} prediction", INK, opacity=0.12)
     if len(problem.features) == 1:

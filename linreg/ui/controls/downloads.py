@@ -13,6 +13,7 @@ from linreg.tables import to_csv
 from linreg.ui.hosting.run import current
 
 _MOST_ROWS_UNSCROLLED = 14
+_WIDEST_LABELS = 260  # pixels
 _LONGEST_PART = 40
 
 
@@ -32,9 +33,13 @@ def number_table(
         return number(value, (fewer or {}).get(name, digits)).replace("−", "-")
 
     texts = written(table.astype(float), write).assign(**ready or {})
+    config = {name: st.column_config.TextColumn(alignment="right") for name in table}
+    # Streamlit sizes the labels' column by its first rows, and would cut "sex = M" to "sex =".
+    longest = max((len(str(label)) for label in table.index), default=0)
+    config["_index"] = st.column_config.Column(width=min(30 + 7 * longest, _WIDEST_LABELS))
     st.dataframe(
         texts,
-        column_config={name: st.column_config.TextColumn(alignment="right") for name in table},
+        column_config=config,
         height="content" if len(table) <= _MOST_ROWS_UNSCROLLED else "auto",
     )
 

@@ -44,8 +44,9 @@ def typed_rows(workspace: Workspace) -> Request:
     problem = workspace.problem
     if len(problem.features) > _MOST_TYPED_COLUMNS:
         raise Waiting(f"{len(problem.features):,} features are too many to type. Upload a file.")
+    names = _typed_columns(workspace)
     typical, labels = workspace.cache("typical").get(lambda: _starting_row(workspace))
-    table = workspace.data.cache.key, problem.features, list(labels)
+    table = workspace.data.cache.key, names, list(labels)
     key = "typed_" + _digest((table, new_rows.edition()))
     # Streamlit forgets an editor's changes when the visitor leaves the page or changes features.
     typed = new_rows.typed_cells(problem.columns)
@@ -54,7 +55,7 @@ def typed_rows(workspace: Workspace) -> Request:
         st.session_state["typed_start"] = pd.DataFrame(
             {
                 column: (typed.get(name, []) + [typical[column].iloc[0]] * count)[:count]
-                for name, column in zip(problem.features, typical, strict=True)
+                for name, column in zip(names, typical, strict=True)
             },
             dtype=object,
         )
@@ -64,7 +65,7 @@ def typed_rows(workspace: Workspace) -> Request:
         )
         if 0 < len(labels.get(name, ())) <= _MOST_LISTED_LABELS
         else st.column_config.TextColumn(shorten(name, 80))
-        for place, name in enumerate(problem.features)
+        for place, name in enumerate(names)
     }
     start = st.session_state["typed_start"]
     cells = st.data_editor(
@@ -72,7 +73,7 @@ def typed_rows(workspace: Workspace) -> Request:
     )
     for name in typed:
         del typed[name][len(cells) :]
-    for name, column in zip(problem.features, config, strict=True):
+    for name, column in zip(names, config, strict=True):
         typed[name] = cells[column].tolist()
         if typed[name] == typical[column].tolist():
             del typed[name]
@@ -80,7 +81,7 @@ def typed_rows(workspace: Workspace) -> Request:
         raise Waiting("Add a row to the table, and fill in its cells.")
     new = {
         name: [_value(cell, name in labels, _mark(workspace)) for cell in cells[column]]
-        for name, column in zip(problem.features, config, strict=True)
+        for name, column in zip(names, config, strict=True)
     }
     code = (
         "new = {" + "".join(f"\n    {name!r}: {column!r}," for name, column in new.items()) + "\n}"
@@ -135,6 +136,13 @@ def _how_it_was_read(
         show_notes(table)
 
 
+def _typed_columns(workspace: Workspace) -> list[str]:
+    """The features, then the column that the weights come from."""
+    problem = workspace.problem
+    source = problem.weighting and problem.weighting.column
+    return list(dict.fromkeys([*problem.features, *([source] if source else [])]))
+
+
 def _starting_row(workspace: Workspace) -> tuple[pd.DataFrame, dict[str, list[str]]]:
     """A typical row as text, and the labels of each category."""
     X, typical = workspace.problem.X_train, workspace.problem.typical_row()
@@ -147,6 +155,8 @@ def _starting_row(workspace: Workspace) -> tuple[pd.DataFrame, dict[str, list[st
         column_key(place, name): [_text(typical[name].iloc[0], "." if name in labels else mark)]
         for place, name in enumerate(X.columns)
     }
+    for name in _typed_columns(workspace)[len(cells) :]:
+        cells[column_key(len(cells), name)] = [""]
     return pd.DataFrame(cells, dtype=object), labels
 
 

@@ -85,7 +85,7 @@ def _view(method: Method) -> None:
         return penalty_scene(model, whole, at, units == "standardized", knots)
 
     lam = show_sweep(results, method.name, drawing, build, units)
-    show_objective(method)
+    show_objective(model)
     at, index = results.summary_at(lam)
     linear = at.coefficients
     assert linear

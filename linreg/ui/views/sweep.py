@@ -9,12 +9,12 @@ import streamlit as st
 from linreg.figures.charts.provisional import provisional_scene
 from linreg.figures.charts.views import Frames
 from linreg.figures.engine.scene import Scene
-from linreg.methods.method import Method
 from linreg.ui.controls import live
 from linreg.ui.hosting.run import current
 from linreg.ui.state.workspace import Results
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.links import value_name
+from linreg.workflow.model import Model
 
 
 def show_sweep(
@@ -56,5 +56,11 @@ def _show_provisional(results: Results, drawing: Drawing) -> None:
     current.get().in_use.pop(value_name(model.method), None)
 
 
-def show_objective(method: Method) -> None:
-    st.latex(rf"\min_{{b,\,w}}\; {method.objective}")
+def show_objective(model: Model) -> None:
+    objective, note = model.method.objective, ""
+    if model.problem.weighting:
+        objective, note = (
+            objective.replace(r"\sum_i", r"\sum_i v_i"),
+            r"\qquad v_i = \text{the row's weight}",
+        )
+    st.latex(rf"\min_{{b,\,w}}\; {objective}{note}")

@@ -7,6 +7,7 @@ import streamlit as st
 from linreg.methods.fit import Fit, LinearFit
 from linreg.methods.ols import LeastSquaresFit
 from linreg.support.sampling import sample_rows
+from linreg.support.weights import carried
 from linreg.ui.controls.downloads import csv_button, number_table
 from linreg.ui.state.files import Loaded
 from linreg.ui.state.workspace import Results
@@ -77,5 +78,7 @@ def _rows(model: Model, fit: Fit, most: int) -> pd.DataFrame:
         elif len(rows := sample_rows(len(y), most * len(y) // count)):
             actual, fitted = y.iloc[rows], fit.predict(X.iloc[rows])
             columns = {"actual": actual, "fitted": fitted, "residual": actual - fitted, "set": side}
+            if problem.weighting:
+                columns["weight"] = carried(actual)
             parts.append(pd.DataFrame(columns))
     return pd.concat(parts).sort_index().reset_index()
