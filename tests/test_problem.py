@@ -92,6 +92,15 @@ def test_several_features_open_on_least_squares_if_rows_are_spare(rows, features
     assert opening_method(prepare(frame, "c0", frame.columns[1:])) == method
 
 
+@pytest.mark.parametrize(
+    ("cells", "method"),
+    [(pd.date_range("2020", periods=12), "lwlr"), (list("abc") * 4, "ols"), ([1.0] * 12, "ols")],
+)
+def test_one_feature_opens_on_a_local_fit_if_a_curve_can_follow_it(cells, method):
+    frame = pd.DataFrame({"x": cells, "y": np.arange(12.0)})
+    assert opening_method(prepare(frame, "y", ["x"])) == method
+
+
 def test_rows_may_be_a_mask_or_one_number_and_a_category_one_name():
     frame = linreg.load_dataset("diabetes")
     data = prepare(frame, "progression", ["sex"], test=frame.bmi > 30, without=5, categories="sex")

@@ -93,7 +93,7 @@ class Results:
         def keep(name: Hashable, compute: Callable[[], Any]) -> Any:
             return pieces(name).get(compute) if self._is_slow(values) else compute()
 
-        doing = f"Fitting and scoring {self.model.method.label}"
+        doing = f"Fitting {self.model.method.label}"
         return self.cache("summary", values.tobytes()).get(summarize, doing)
 
     @property
