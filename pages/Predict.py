@@ -8,7 +8,7 @@ from linreg.ui.controls.models import (
 )
 from linreg.ui.controls.sidebar import choose_data
 from linreg.ui.controls.widgets import toolbar
-from linreg.ui.views import inverse, predict
+from linreg.ui.views import inverse, predict, profiler
 from linreg.ui.views.page import page
 
 with page("Predict", "Type new rows or upload them, and get a prediction for each."):
@@ -27,6 +27,8 @@ with page("Predict", "Type new rows or upload them, and get a prediction for eac
         answer = st.container()
         value = predict.slide(results, request, drawing)
         with answer:
+            if way == "profile":
+                profiler.show(results, request, value, level)
             table = predict.answer(results, request, value, level)
         predict.intervals(results, request, table, value, level)
         predict.code(results, request, value, level)

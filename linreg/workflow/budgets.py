@@ -13,6 +13,7 @@ _LANDMARKS = 10**8, 100
 _SWEEP = 2_100_000, 100
 _PREDICTED_AT_ONCE = 10**8, 50
 _PREDICTED_AT_ALL = 2 * 10**10, 50
+_PROFILED, _CELLS_PROFILED = (2 * 10**7, 40), 10**6
 _CALIBRATED = 3 * 10**8, 500
 _MOST_CALIBRATED, _CELLS_CALIBRATED = 20_000, 4 * 10**6
 _IN_A_FILE = 10**9, 1  # a download shows no progress and cannot be cancelled
@@ -86,6 +87,13 @@ def landmarks(rows: int) -> int:
 def rows_predicted(model: Model, rows: int) -> tuple[int, int]:
     """How many of these new rows are predicted at once, and how many on request."""
     return _within(_PREDICTED_AT_ONCE, model, rows), _within(_PREDICTED_AT_ALL, model, rows)
+
+
+def rows_profiled(model: Model) -> int:
+    """How many rows the profiler predicts at each release of a slider."""
+    width = max(len(model.design.terms), len(model.problem.features))
+    wanted = _CELLS_PROFILED // width if model.method.linear or cost(model) else _CURVE_POINTS
+    return _within(_PROFILED, model, wanted)
 
 
 def rows_calibrated(fit: Fit) -> int:

@@ -121,7 +121,12 @@ NEW_ROWS = OneOf(
     "rows",
     "New rows",
     "typed",
-    {"typed": "Type rows", "file": "Upload rows", "inverse": "x from a measured y"},
+    {
+        "typed": "Type rows",
+        "file": "Upload rows",
+        "profile": "What if",
+        "inverse": "x from a measured y",
+    },
 )
 
 

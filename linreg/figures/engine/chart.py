@@ -25,6 +25,9 @@ Range = tuple[float, float]
 _GRID = "rgba(128,128,128,0.18)"
 _AXIS = "rgba(128,128,128,0.55)"
 _LONGEST_AXIS_TITLE = 42
+# Room for usual ticks: a margin that grows late makes the legend wrap into the plot.
+_MARGIN = {"l": 62, "r": 12, "t": 30, "b": 10}
+_SMALL_MARGIN = {"l": 48, "r": 12, "t": 10, "b": 22}
 
 
 def _plain(text: str) -> str:
@@ -66,6 +69,7 @@ class Chart:
     log_y: bool = False
     equal_axes: bool = False
     height: int = 360
+    small: bool = False  # with no room for a legend or the axes' titles
     x_ticks: Sequence[str] | None = None  # names for the positions 0, 1, 2...
     y_ticks: Sequence[str] | None = None
     traces: list[Spec] = field(default_factory=list)
@@ -183,8 +187,7 @@ class Chart:
             "uirevision": repr(axes),
             "annotations": self._labels,
             "height": self.height,
-            # Room for usual ticks: a margin that grows late makes the legend wrap into the plot.
-            "margin": {"l": 62, "r": 12, "t": 30, "b": 10},
+            "margin": _SMALL_MARGIN if self.small else _MARGIN,
             "font": {"color": INK, "size": 14},
             "paper_bgcolor": "white",
             "plot_bgcolor": "rgba(0,0,0,0)",
@@ -258,6 +261,8 @@ class Chart:
             spec["tickformat"] = ",~g"
         if log and 1 < (decades := limits[1] - limits[0]) < 12:
             spec["dtick"] = int(decades // 6) + 1 if decades > 2.2 else "D2"
+        if self.small:
+            spec.update(title=None, tickangle=0)
         if ticks is not None:
             names = [_plain(tick) for tick in ticks]
             spec.update(tickvals=list(range(len(names))), ticktext=names)

@@ -45,6 +45,7 @@ def pack(scene: Scene) -> Payload:
         "verdict": _texts(scene.verdict),
         "lines": [_text(text) for text in scene.lines],
         "columns": " ".join(f"minmax(0, {width}fr)" for width in widths[: len(scene.charts)]),
+        "oneAtATime": scene.one_at_a_time,
     }
     data = json.dumps(spec, default=_array, allow_nan=False).encode()
     return Payload(data, hashlib.sha256(data).hexdigest(), tuple(scene.sliders))
@@ -76,6 +77,7 @@ def _slider(slider: Slider) -> Spec:
     return {
         "label": slider.label,
         "values": np.asarray(slider.values, dtype=float).tolist(),
+        "names": list(slider.names),
         "ends": slider.ends,
         "marks": {name: float(value) for name, value in slider.marks.items()},
         "followsPointer": slider.follows_pointer,

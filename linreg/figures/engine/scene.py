@@ -21,6 +21,7 @@ class Slider:
     limits: tuple[float, float] | None = None
     keyword: str = ""  # of the method's parameter that it moves, if it does
     follows_pointer: bool = False  # takes the pointer's x over the first chart
+    names: Sequence[str] = ()  # of the values, which are then shown and reported by name
 
 
 @dataclass(frozen=True)
@@ -40,3 +41,6 @@ class Scene:
     verdict: ArrayLike = ""  # one sentence, under the readouts
     lines: Sequence[Text] = ()  # labelled lines below the charts
     columns: int | tuple[int, ...] = 2  # how many charts side by side, or their relative widths
+    # For sliders too many for a grid. Each stands under its own chart, and what moves has one axis:
+    # each slider's stops in turn, with the others at their start, then one position for all else.
+    one_at_a_time: bool = False

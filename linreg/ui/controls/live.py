@@ -4,10 +4,12 @@ The scene and the sliders' position travel as two elements. The scene is large a
 while sliding, so Streamlit sends it once; the position is a few bytes.
 """
 
+import hashlib
 import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -39,7 +41,6 @@ def show(
     `limits`, `build_at(*values)` makes the same scene with one position, for a typed value.
     """
     scene = cache("scene", name).get(lambda: pack(build()))
-    state = st.session_state.get(f"scene_{name}", {}).get("released") or {}
     values = [_value(slider) for slider in scene.sliders]
     settings.current_scenes()[name] = scene.digest
     exact = None
@@ -50,26 +51,55 @@ def show(
         "values": values,
         "exact": exact and exact.json.decode(),
         "chosen": [slider.name in settings.chosen() for slider in scene.sliders],
-        "complaint": st.session_state.pop(f"complaint_{name}", ""),
     }
-    header = {"name": name, "scene": scene.digest}
     with st.container(key=f"live_{name}"):
-        st.components.v2.component("linreg_position", js=_POSITION_JS, isolate_styles=False)(
-            key=f"position_{name}", data=header | position | {"serial": state.get("serial", 0)}
-        )
-        st.components.v2.component("linreg_scene", js=_SCENE_JS, isolate_styles=False)(
-            key=f"scene_{name}",
-            data=json.dumps(header).encode() + b"\n" + scene.json,
-            on_released_change=partial(_store, name, scene.sliders),
-        )
+        _mount(name, scene, position, partial(_store, name, scene.sliders))
         if scene.sliders:
             _offer_file(name, scene, values, exact)
     return values
 
 
+def show_unlinked(
+    name: str, cache: Cache, build: Callable[[], Scene], keep: Callable[[list[str]], str]
+) -> None:
+    """Draw a scene that is built for its sliders' values, which stay out of the address.
+
+    On release `keep` takes them as text, and returns its complaint if it has one.
+    """
+    scene = cache("scene", name).get(lambda: pack(build()))
+    # A release may come from an earlier scene, but never from other sliders.
+    name += hashlib.sha256(repr([s.name for s in scene.sliders]).encode()).hexdigest()[:12]
+
+    def store() -> None:
+        st.session_state[f"complaint_{name}"] = keep(_released(name).get("texts", []))
+
+    with st.container(key=f"live_{name}"):
+        _mount(name, scene, {"values": [slider.start for slider in scene.sliders]}, store)
+
+
 def charts(name: str, cache: Cache, build: Callable[[], list[Chart]], columns: int = 2) -> None:
     """Draw charts that have no slider."""
     show(name, cache, lambda: Scene(build(), columns=columns))
+
+
+def _mount(name: str, scene: Payload, position: dict[str, Any], store: Callable[[], None]) -> None:
+    header = {"name": name, "scene": scene.digest}
+    reply = {
+        "serial": _released(name).get("serial", 0),
+        "complaint": st.session_state.pop(f"complaint_{name}", ""),
+    }
+    st.components.v2.component("linreg_position", js=_POSITION_JS, isolate_styles=False)(
+        key=f"position_{name}", data=header | position | reply
+    )
+    st.components.v2.component("linreg_scene", js=_SCENE_JS, isolate_styles=False)(
+        key=f"scene_{name}",
+        data=json.dumps(header).encode() + b"\n" + scene.json,
+        on_released_change=store,
+    )
+
+
+def _released(name: str) -> dict[str, Any]:
+    return st.session_state.get(f"scene_{name}", {}).get("released") or {}
 
 
 def _offer_file(name: str, scene: Payload, values: list[float], exact: Payload | None) -> None:
@@ -109,7 +139,7 @@ def _value(slider: Slider) -> float:
 
 
 def _store(name: str, sliders: tuple[Slider, ...]) -> None:
-    released = st.session_state[f"scene_{name}"].get("released") or {}
+    released = _released(name)
     # The old slider stays on screen while a new method or table is fitted. Its value is not theirs.
     if released.get("scene") != settings.current_scenes().get(name):
         return

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -79,9 +79,44 @@ def typed_rows(workspace: Workspace) -> Request:
             del typed[name]
     if cells.empty:
         raise Waiting("Add a row to the table, and fill in its cells.")
+    return _request(workspace, dict(zip(names, (cells[c] for c in config), strict=True)))
+
+
+def first_row(workspace: Workspace) -> Request:
+    """The first typed row, with typical values where its own cannot be used."""
+    typical, _ = workspace.cache("typical").get(lambda: _starting_row(workspace))
+    typed = new_rows.typed_cells(workspace.problem.columns)
+    start = dict(zip(_typed_columns(workspace), typical.to_numpy().T.tolist(), strict=True))
+    own = {name: typed[name][:1] for name in start if typed.get(name)}
+    if not (request := _request(workspace, start | own)).rows.usable[0]:
+        good = (n for n in own if _request(workspace, start | {n: own[n]}).rows.usable[0])
+        request = _request(workspace, start | {name: own[name] for name in good})
+    return request
+
+
+def change_first_row(workspace: Workspace, texts: dict[str, str]) -> str:
+    """Returns what is wrong with the values, if anything is. The row then stays as it was."""
+    row = first_row(workspace).rows.X
+    before = {name: as_typed(workspace, row[name]) for name in row}
+    changed = {name: [text] for name, text in texts.items() if [text] != before[name]}
+    if fault := _request(workspace, before | changed).rows.faults.iloc[0]:
+        return f"Not changed: {fault}."
+    typed = new_rows.typed_cells(workspace.problem.columns)
+    for name, cells in changed.items():
+        typed[name] = [*cells, *typed.get(name, [])[1:]]
+    return ""
+
+
+def as_typed(workspace: Workspace, values: pd.Series | pd.Index) -> list[str]:
+    return [_text(v, _mark(workspace) if values.dtype.kind == "f" else ".") for v in values]
+
+
+def _request(workspace: Workspace, cells: Mapping[str, Iterable[object]]) -> Request:
+    problem, mark = workspace.problem, _mark(workspace)
+    labels = problem.X_train.select_dtypes("category").columns
     new = {
-        name: [_value(cell, name in labels, _mark(workspace)) for cell in cells[column]]
-        for name, column in zip(names, config, strict=True)
+        name: [_value(cell, name in labels, mark) for cell in column]
+        for name, column in cells.items()
     }
     code = (
         "new = {" + "".join(f"\n    {name!r}: {column!r}," for name, column in new.items()) + "\n}"

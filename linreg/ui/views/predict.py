@@ -15,7 +15,7 @@ from linreg.support.wording import counted
 from linreg.ui.controls import live
 from linreg.ui.controls.cells import show_cells
 from linreg.ui.controls.downloads import csv_button
-from linreg.ui.controls.new_rows import Request, typed_rows, uploaded_rows
+from linreg.ui.controls.new_rows import Request, first_row, typed_rows, uploaded_rows
 from linreg.ui.controls.widgets import control
 from linreg.ui.hosting.run import plain
 from linreg.ui.state.workspace import Results
@@ -41,7 +41,9 @@ def choose_way() -> str:
 
 
 def ask_for_rows(results: Results, way: str) -> Request:
-    return (typed_rows if way == "typed" else uploaded_rows)(results.workspace)
+    return {"typed": typed_rows, "file": uploaded_rows, "profile": first_row}[way](
+        results.workspace
+    )
 
 
 def slide(results: Results, request: Request, drawing: Drawing | None) -> float:

@@ -13,7 +13,7 @@ export default function ({ data, parentElement, setStateValue }) {
     await (window.linregPlotly ??= Promise.withResolvers()).promise;
     const { position } = view;
     if (view.live !== live || position?.scene !== header.scene) return;
-    if (view.shown !== header.scene) live.load(text.slice(cut + 1), position);
+    if (view.shown !== header.scene) live.load(text.slice(cut + 1), position, position.serial < view.serial);
     // A reply to an older release would pull the slider back.
     else if (position.serial >= view.serial) live.place(position);
     view.shown = header.scene;

@@ -16,13 +16,19 @@ class Live {
     this.plots = [];
   }
 
-  load(json, position) {
+  // `behind` says that Python has yet to answer the last release.
+  load(json, position, behind = false) {
     this.scene = parse(json);
-    const { sliders, charts, readouts, lines, columns } = this.scene;
+    const { sliders, charts, readouts, lines, columns, oneAtATime } = this.scene;
+    this.root.classList.toggle("one-at-a-time", oneAtATime);
+    while (this.plots.length > charts.length) this.plots.pop().remove();
+    while (this.plots.length < charts.length) this.plots.push(new Plot(this.charts));
     // Keep the controls where they are the same, so that focus stays too.
     const controls = JSON.stringify(sliders);
+    // Each release of such sliders brings a new scene, by which time the hand may be on the next.
+    const ahead = oneAtATime && controls === this.builtControls && (behind || this.held || this.resting) && this.values;
     if (controls !== this.builtControls) {
-      this.controls.replaceChildren();
+      for (const row of this.root.querySelectorAll(".slider")) row.remove();
       this.inputs = sliders.map((slider, i) => this.addSlider(slider, i));
       this.controls.append(this.complaint);
     }
@@ -31,10 +37,10 @@ class Live {
     this.lines.replaceChildren();
     this.outputs = [...readouts.map((text) => this.addText(text, this.readouts)), ...lines.map((text) => this.addText(text, this.lines))];
     this.charts.style.setProperty("--columns", columns);
-    while (this.plots.length > charts.length) this.plots.pop().remove();
-    while (this.plots.length < charts.length) this.plots.push(new Plot(this.charts));
     this.followPointer(sliders.findIndex((slider) => slider.followsPointer));
     this.take(position);
+    this.starts = position.values;
+    if (ahead) this.values = ahead;
     this.write();
     this.plots.forEach((plot, c) => plot.prepare(charts[c]));
     this.drawInTurn(this.scene);
@@ -55,7 +61,7 @@ class Live {
   }
 
   addSlider(slider, i) {
-    const row = element("div", "slider", this.controls);
+    const row = element("div", "slider", this.scene.oneAtATime ? this.plots[i].box : this.controls);
     element("span", "name", row, slider.label);
     const track = element("div", "track", row);
     const range = Object.assign(element("input", "", track), { type: "range", min: 0, max: slider.values.length - 1, ariaLabel: slider.label });
@@ -65,7 +71,7 @@ class Live {
     range.onpointerdown = () => (this.held = true);
     range.onpointerup = range.onpointercancel = range.onchange = () => this.release();
     box.onchange = () => {
-      if (this.report) return this.report(this.values.map((value, n) => (n === i ? box.value : String(value))));
+      if (this.report) return this.report(this.texts().with(i, box.value));
       const typed = parseFloat(box.value.replace(",", "."));
       this.slide(i, Number.isNaN(typed) ? this.values[i] : typed);
       this.release();
@@ -135,20 +141,33 @@ class Live {
     if (this.held) return;
     if (this.untold && String(this.values) !== this.reported) {
       this.reported = String(this.values);
-      this.report?.(this.values.map(String));
+      this.report?.(this.texts());
     }
     this.untold = false;
     for (const plot of this.plots) plot.settle();
   }
 
+  texts() {
+    return this.values.map((value, i) => this.scene.sliders[i].names[value] ?? String(value));
+  }
+
+  // The place along the one axis of a scene whose sliders move one at a time.
+  positionOf(indexes) {
+    const moved = indexes.flatMap((_, i) => (this.values[i] === this.starts[i] ? [] : [i]));
+    const i = moved.length > 1 ? indexes.length : (moved[0] ?? 0);
+    return this.scene.sliders.slice(0, i).reduce((sum, { values }) => sum + values.length, indexes[i] ?? 0);
+  }
+
   write() {
     const scene = this.exact ?? this.scene;
-    const indexes = this.scene.sliders.map(({ values }, i) => nearest(values, this.values[i]));
+    let indexes = this.scene.sliders.map(({ values }, i) => nearest(values, this.values[i]));
     this.inputs.forEach(({ range, box }, i) => {
       range.value = indexes[i];
       const value = this.values[i];
-      range.ariaValueText = box.value = value && (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e7) ? value.toExponential() : String(value);
+      const text = value && (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e7) ? value.toExponential() : String(value);
+      range.ariaValueText = box.value = this.scene.sliders[i].names[value] ?? text;
     });
+    if (this.scene.oneAtATime) indexes = [this.positionOf(indexes)];
     [...scene.readouts, ...scene.lines].forEach(({ texts }, i) => (this.outputs[i].textContent = pick(texts, indexes)[0]));
     this.verdict.textContent = pick(scene.verdict, indexes)[0];
     return { scene, indexes };
