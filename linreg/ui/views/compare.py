@@ -48,7 +48,8 @@ def verdict(comparison: Comparison, own_split: bool) -> None:
     split = f"{counted(len(problem.y_test), 'test row')}"
     if own_split:
         split += f", a random {links.PERCENT.default}% set aside here since the sidebar has none"
-    fitted = f"Tuned and fitted on {counted(len(problem.y_train), 'row')}; scored on {split}."
+    fitted = f"The fits shown use {counted(len(problem.y_train), 'training row')}, "
+    fitted += f"and the table's test columns are scored on {split}."
     words = [comparison.grounds, fitted]
     if unseen := len(problem.unseen_rows):
         words.append(f"Left out for a category that no training row has: {counted(unseen, 'row')}.")
