@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from linreg.design import frames
 from linreg.design.matrix import Design
 from linreg.design.rows import Rows
 from linreg.errors import LinregError
@@ -81,7 +82,10 @@ class Fit(Trained):
     def score(self, X: Any, y: Any, *, weights: Any = None) -> Scores:
         """Errors, R² and correlation on the given rows."""
         matrix = self.design.matrix(X)
-        actual, weights = self.design.target(y, len(matrix)), weights_of(weights, len(matrix), y, X)
+        actual, weights = (
+            self.design.target(y, len(matrix)),
+            weights_of(named_weights(weights, X), len(matrix), y, X),
+        )
         return score(actual, self.predict_terms(matrix), weights=weights)
 
     def noise_variance(self, weights: Any, count: int) -> Any:
@@ -207,6 +211,11 @@ class LinearFit(Fit):
 
     def _summary(self) -> pd.DataFrame:
         return self.term_table()
+
+
+def named_weights(weights: Any, X: Any) -> Any:
+    """The weights of new rows, which may be the name of one of their columns."""
+    return frames.column_named(frames.as_frame(X), weights) if isinstance(weights, str) else weights
 
 
 def interval_table(X: Any, fit: Floats, variance: Floats, noise: Any, width: float) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from linreg.design.rows import Rows, encode
 from linreg.errors import LinregError
-from linreg.methods.fit import Fit, Recipe, interval_table
+from linreg.methods.fit import Fit, Recipe, interval_table, named_weights
 from linreg.methods.method import INTERCEPT, Method, Option, Parameter
 from linreg.methods.sweep import PREDICTED_CELLS, Sweep
 from linreg.solvers.local.bandwidths import bandwidth_range
@@ -164,7 +164,7 @@ class LocalFit(Fit):
         check_level(level)
         found = self._smoother.estimate(self.design.matrix(X), np.array([self.k]), 3)
         (fit, _, variance), (sigma, df) = found[:, 0], self._noise
-        noise = self.noise_variance(weights, len(fit))
+        noise = self.noise_variance(named_weights(weights, X), len(fit))
         return interval_table(X, fit, variance, noise, sigma * stdtrit(df, (1 + level) / 2))
 
     @lazy

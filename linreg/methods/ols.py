@@ -11,7 +11,7 @@ from linreg.design.rows import Rows, encode
 from linreg.errors import LinregError
 from linreg.methods import effects
 from linreg.methods.covariance import NO_SLACK, Noise, automatic_lags
-from linreg.methods.fit import LinearFit, Recipe, interval_table
+from linreg.methods.fit import LinearFit, Recipe, interval_table, named_weights
 from linreg.methods.inference import Inference
 from linreg.methods.linear import RSS, LinearSweep, refits_of, ridge_smoothers, system_of
 from linreg.methods.method import INTERCEPT, Method
@@ -188,7 +188,10 @@ class LeastSquaresFit(LinearFit):
     def intervals(self, X: Any, level: float = 0.95, *, weights: Any = None) -> pd.DataFrame:
         """The fit at new rows, with intervals for the mean and for a new row of that weight."""
         width, matrix = self.inference.quantile(level) * self.sigma, self.design.matrix(X)
-        variances = self.inference.fit_variance(matrix), self.noise_variance(weights, len(matrix))
+        variances = (
+            self.inference.fit_variance(matrix),
+            self.noise_variance(named_weights(weights, X), len(matrix)),
+        )
         return interval_table(X, self.predict_terms(matrix), *variances, width)
 
     def term_table(self, level: float = 0.95) -> pd.DataFrame:

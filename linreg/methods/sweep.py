@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linreg.methods.fit import Fit, Trained
+from linreg.methods.fit import Fit, Trained, named_weights
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.blocks import row_blocks
 from linreg.support.scores import ROUNDING, centered, measures, weighted
@@ -43,7 +43,10 @@ class Sweep(Trained):
     def scores(self, X: Any, y: Any, *, weights: Any = None) -> pd.DataFrame:
         """n, rss, mse, rmse, r2 and correlation on the given rows, a row for each value."""
         matrix = self.design.matrix(X)
-        actual, w = self.design.target(y, len(matrix)), weights_of(weights, len(matrix), y, X)
+        actual, w = (
+            self.design.target(y, len(matrix)),
+            weights_of(named_weights(weights, X), len(matrix), y, X),
+        )
         if w is not None and not w.all():
             matrix, actual, w = matrix[w > 0], actual[w > 0], w[w > 0]
         n, sums = len(actual), self._sums(matrix, actual, w)

@@ -50,8 +50,7 @@ def test_the_values_are_those_of_r(visitor, reference):
     assert float(visitor.readouts()["Spread, top third ÷ bottom third"]) > 2
     expect(visitor.release().page.get_by_text("weighted by 1/x^0.")).to_be_visible()
 
-    choose(visitor.upload(files / "ames.csv"), "Target", "SalePrice")
-    only_features(visitor, "Gr Liv Area")
+    only_features(visitor.upload(files / "ames.csv"), "Gr Liv Area")
     visitor.select("Standard errors", "HC3: uneven spread")
     assert stderr(visitor, "Gr Liv Area") == pytest.approx(4.80586966)
     choose(

@@ -110,6 +110,16 @@ def test_scores_from_a_sample_are_weighted():
         assert found.value == pytest.approx(getattr(exact, name), rel=0.03)
 
 
+def test_new_rows_can_name_their_weights():
+    X, y, w = table()
+    data = X.assign(y=y, w=w)
+    fit = linreg.ols("y ~ .", data, weights="w")
+    assert_allclose(
+        fit.intervals(data, weights="w"), linreg.ols(X, y, weights=w).intervals(X, weights=w)
+    )
+    assert fit.score(data, y, weights="w").rss == pytest.approx(fit.rss)
+
+
 def test_carried_weights_follow_any_part_of_the_rows():
     X, y, w = table()
     marked, some = carrying(y.rename_axis("row"), pd.Series(w).rename_axis("row")), [9, 3, 3, 7, 1]
