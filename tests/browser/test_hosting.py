@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import serve
+from tests.browser.test_kept_work import stored_soon
 from tests.hosting.servers import LAUNCHER, nginx, table
 
 SUB_PATH = {"STREAMLIT_SERVER_BASE_URL_PATH": "linreg"}
@@ -56,6 +57,14 @@ def test_replicas_behind_nginx(new_visitor, tmp_path):
         student.upload("mine.csv", table("weight"))
         assert student.address()["features"] == ["weight"]
         assert replica_of(student) != stopped
+
+        # With no reload, the browser's copy takes the upload to the replica that is left.
+        view = student.readouts()
+        assert stored_soon(student, 1)
+        with student.page.expect_response(lambda r: r.url.endswith("/record"), timeout=90_000):
+            replicas[replica_of(student)].kill()
+        assert b"weight" in student.download("Download as HTML")
+        assert (student.settle().readouts(), replica_of(student)) == (view, stopped)
 
     assert analyst.errors == student.errors == []
     assert all(asked.startswith((url, "blob:", "data:")) for asked in student.requests)

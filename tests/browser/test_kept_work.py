@@ -97,11 +97,15 @@ def resumed(visitor):
     return visitor.settle()
 
 
-def give_new_rows(visitor):
+def type_a_cell(visitor):
     open_cell(visitor, "typed", x=100, row=0)
     visitor.page.locator("textarea.gdg-input").fill("12.5")
     visitor.page.keyboard.press("Enter")
-    upload_new_rows(visitor.settle(), "offers.csv", OFFERS)
+    return visitor.settle()
+
+
+def give_new_rows(visitor):
+    upload_new_rows(type_a_cell(visitor), "offers.csv", OFFERS)
 
 
 def predictions(visitor):
@@ -138,6 +142,12 @@ def test_the_screen_outlasts_a_reload_a_lost_connection_and_a_restart(analyst, h
     assert [url for url in analyst.requests if "linreg-copy" in url] == []
     fetched = [url for url in reload(analyst).requests if "linreg-copy" in url]
     assert len(fetched) == 3  # two files and the record go up, and nothing comes down again
+
+
+def test_rows_typed_for_an_example_outlast_a_reload(analyst):
+    type_a_cell(analyst.open("Predict?method=ols")).page.reload()
+    expect(analyst.page.get_by_role("button", name="Remove my data")).to_be_visible()
+    assert predictions(analyst.settle()).x.tolist() == [12.5]
 
 
 def test_no_action_is_dropped_by_a_new_session(analyst):

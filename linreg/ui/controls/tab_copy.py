@@ -59,11 +59,15 @@ def restore() -> Callable[[], None]:
 
 
 def warn_if_refused() -> None:
-    if st.session_state.get(_KEY, {}).get("refused"):
+    if _is_refused():
         st.warning(
             "This browser would not keep a copy of your data, so a reload will lose it. "
             "Use *Save project*, below, to keep your work."
         )
+
+
+def _is_refused() -> bool:
+    return bool(st.session_state.get(_KEY, {}).get("refused"))
 
 
 def _wait_for(handover: Handover) -> None:
@@ -118,7 +122,8 @@ def _hand_over(handover: Handover, reconnected: object) -> None:
         data={
             "address": handover.address,
             "restored": handover.closed,
-            "reconnected": reconnected,
+            "refused": _is_refused(),
+            "reconnected": reconnected,  # so that the browser hears of this run's end
             "record": "" if work.is_empty(project) else json.dumps(record),
             "keys": [[copy.name, copy.key] for copy in handover.copies.values()],
         },

@@ -81,7 +81,8 @@ def open_offered_project() -> str | None:
     page = None
     if "arrived" not in st.session_state:
         if not settings.chosen() and (project := files.hosted_project()):
-            page = _open(project, "file", for_hosted_file())
+            saved_on = _open(project, "file", for_hosted_file())
+            page = saved_on if current.get().title == Project.page else None  # not from a deep link
         st.session_state["arrived"] = True
     if "offered_project" in st.session_state:
         place, name, data = st.session_state["offered_project"]

@@ -6,7 +6,7 @@ const ITEM = "linreg-copy", LEASE = "linreg-lease-";
 const OPEN = 7 * 24 * 3600e3, LEFT = 15e3, LEFT_OFFLINE = 3600e3;
 const NOTHING = { record: "", keys: [] };
 let python, kept = NOTHING, id = LEASE + Math.random().toString(36).slice(2), left = false;
-let returnedTo, unsent, reconnected, tried, fetched, noted = true, refused = false, queue = Promise.resolve();
+let returnedTo, unsent, reconnected, tried, fetched, noted = true, queue = Promise.resolve();
 
 const app = () => document.querySelector("[data-test-connection-state]");
 const connected = () => app().dataset.testConnectionState === "CONNECTED";
@@ -77,16 +77,22 @@ async function keep() {
   if (held?.address !== python.data.address || (unsent && !held.restored)) return;
   let failed = false;
   try {
-    if (held.record !== kept.record || `${held.keys}` !== `${kept.keys}`) (noted = false), note(held), (noted = true);
+    if (held.record !== kept.record || `${held.keys}` !== `${kept.keys}`) {
+      noted = false;
+      note(held);
+      noted = true;
+    }
     // Files are tried once, and once more after each lost connection.
     const wanted = `${held.keys} ${reconnected}`;
-    if (wanted !== tried) (tried = wanted), (fetched = sweep().then(() => fetchMissing(held)));
+    if (wanted !== tried) fetched = sweep().then(() => fetchMissing(held));
+    tried = wanted;
     await fetched;
   } catch {
     failed = true;
   }
   failed = (failed || !noted) && held.record !== "";
-  if (failed !== refused) python.setStateValue("refused", (refused = failed));
+  // Said once for each run that does not know, as a page switch makes Python forget it.
+  if (failed !== held.refused) python.setStateValue("refused", (held.refused = failed));
 }
 
 async function fetchMissing({ address, keys }) {
@@ -114,7 +120,7 @@ function start() {
   inTurn(sweep);
   const renew = () => ((left = false), lease(OPEN));
   addEventListener("linreg-held", () => {
-    if (window.linregHeld.reconnected === reconnected) document.documentElement.classList.remove("linreg-resuming");
+    document.documentElement.classList.remove("linreg-resuming");
     sync();
   });
   addEventListener("pagehide", () => kept.record && ((left = true), lease(connected() && navigator.onLine ? LEFT : LEFT_OFFLINE)));
