@@ -13,6 +13,7 @@ from linreg.ui.controls.models import (
 from linreg.ui.controls.sidebar import choose_data
 from linreg.ui.controls.widgets import toolbar
 from linreg.ui.hosting import handover, plotly_script, server
+from linreg.ui.views.box_cox import slide_power
 from linreg.ui.views.page import page
 from linreg.ui.views.sweep import show_objective, show_sweep
 from linreg.ui.views.takeaway import takeaway
@@ -25,6 +26,7 @@ else:
         with toolbar():
             results = choose_model(workspace, choose_method_for(workspace))
             drawing = choose_drawing(workspace, predictions=True)
+        slide_power(results)
         value = show_sweep(results, "explore", drawing, partial(explore_scene, results.model))
         show_objective(results.model)
         takeaway(results, value)

@@ -9,6 +9,7 @@ from linreg.ui.controls.models import (
 from linreg.ui.controls.sidebar import choose_data
 from linreg.ui.controls.widgets import toolbar
 from linreg.ui.views import least_squares
+from linreg.ui.views.box_cox import slide_power
 from linreg.ui.views.page import page
 from linreg.ui.views.sweep import show_objective
 from linreg.ui.views.takeaway import takeaway
@@ -19,6 +20,7 @@ with page("Least squares", "The line with the smallest squared errors, and how f
         level = choose_level()
         results = choose_model(workspace, METHODS["ols"], errors=True)
         drawing = choose_drawing(workspace)
+    slide_power(results)
     least_squares.slide_weights(results)
     inference = least_squares.infer(results, level)
     least_squares.charts(results, inference, drawing)

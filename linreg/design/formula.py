@@ -1,12 +1,12 @@
 """A model as data: factors, the terms that are their products, and the left side."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from linreg.design import dates
-from linreg.design.expressions import Columns, Expression, enclosed, numeral
+from linreg.design.expressions import Columns, Expression, backticked, enclosed, numeral
 from linreg.design.response import Response
 from linreg.support.results import lazy
 
@@ -31,7 +31,10 @@ class Factor:
 
     @lazy
     def text(self) -> str:
-        return self._around(self.source.written())
+        return self.written(backticked)
+
+    def written(self, spell: Callable[[str], str]) -> str:
+        return self._around(self.source.written(spell))
 
     @lazy
     def label(self) -> str:

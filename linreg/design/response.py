@@ -9,6 +9,7 @@ from scipy import special
 
 from linreg.design import inputs
 from linreg.design.expressions import FUNCTIONS, backticked, numeral, undefined
+from linreg.errors import LinregError
 from linreg.support.arrays import Floats
 from linreg.support.blocks import row_blocks
 
@@ -16,6 +17,7 @@ from linreg.support.blocks import row_blocks
 TRANSFORMS = {"log": 0.0, "log2": 0.0, "log10": 0.0, "log1p": 0.0, "sqrt": 0.5}
 MOST_POWER = 5
 _LOG_OF_BASE = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
+_ROUND_TRIP, _LARGEST_SCORED = 1e-6, 1e140
 _SMEARED_EXACTLY, _MOST_RESIDUALS = 512, 20_000
 
 
@@ -50,7 +52,18 @@ class Response:
         values = self.transform(inputs.numbers(column, f"The target '{self.column}'"))
         if not (finite := np.isfinite(values)).all():
             raise undefined(self.label, (self.column,), {self.column: column}, int(finite.argmin()))
+        if self.function == "boxcox" and not self.keeps_digits(column.to_numpy(float)):
+            raise LinregError(
+                f"{self.label} rounds away the differences between rows. Take a power nearer 0, "
+                f"or give '{self.column}' in units that make it nearer 1."
+            )
         return pd.Series(values, column.index, name=self.label)
+
+    def keeps_digits(self, y: Floats) -> bool:
+        """Whether y can be restored. (yᵖ − 1)/p is all but constant where yᵖ is tiny."""
+        ends = np.array([y.min(), y.max()]) if len(y) else y
+        missed = np.abs(self.restore(self.transform(ends)) - ends)
+        return bool((missed <= _ROUND_TRIP * np.abs(ends).max(initial=0)).all())
 
     def unless_applied(self, y: Any) -> Any:
         """Only the raw target, known by its name, is transformed. Any other y is on this scale."""
@@ -69,6 +82,10 @@ class Response:
             if self.function and self.power:
                 return np.exp(np.log1p(np.maximum(self.power * z, -1)) / self.power)
             return np.exp(z) if self.function else z
+
+    def restore_finite(self, z: Floats) -> Floats:
+        """For scores: a wild prediction stops where its square is still a number."""
+        return np.minimum(self.restore(z), _LARGEST_SCORED)
 
     def smeared(self, z: Floats, residuals: Floats) -> Floats:
         """Duan's estimate of the mean: each fit plus every residual, restored and averaged.

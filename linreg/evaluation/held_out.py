@@ -134,7 +134,7 @@ def _by_design(rows: Rows, X: Any, folds: Folds) -> Iterator[tuple[Rows, Folds]]
 def _in_own_units(rows: Rows, errors: Errors) -> Errors:
     """The errors of predictions that are taken back from the scale of the fit."""
     assert rows.design.response
-    restore = rows.design.response.restore
+    restore = rows.design.response.restore_finite
     for held, found in errors:
         y, roots = rows.y[held], 1 if rows.weights is None else np.sqrt(rows.weights[held])
         yield held, (restore(y) - restore(y - found / roots)) * roots

@@ -1,6 +1,7 @@
 """One method fitted at many values of its parameter."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,8 +41,13 @@ class Sweep(Trained):
         fitted = self.predict_terms(self.matrix[positions])
         return fitted, np.broadcast_to(self.df[:, None] / len(self.y), fitted.shape)
 
-    def scores(self, X: Any, y: Any, *, weights: Any = None) -> pd.DataFrame:
-        """n, rss, mse, rmse, r2 and correlation on the given rows, a row for each value."""
+    def scores(
+        self, X: Any, y: Any, *, weights: Any = None, own_units: bool = False
+    ) -> pd.DataFrame:
+        """n, rss, mse, rmse, r2 and correlation on the given rows, a row for each value.
+
+        `own_units` takes y and the predictions back through a formula's left side.
+        """
         matrix = self.design.matrix(X)
         actual, w = (
             self.design.target(y, len(matrix)),
@@ -49,17 +55,26 @@ class Sweep(Trained):
         )
         if w is not None and not w.all():
             matrix, actual, w = matrix[w > 0], actual[w > 0], w[w > 0]
-        n, sums = len(actual), self._sums(matrix, actual, w)
+        if own_units and (left := self.design.response):
+            sums = self._sums_by_block(matrix, left.restore(actual), w, left.restore_finite)
+        else:
+            sums = self._sums(matrix, actual, w)
+        n = len(actual)
         return pd.DataFrame(measures(n, total_weight(w, n), *sums), index=self._index())
 
     def _sums(
         self, matrix: Floats, y: Floats, weights: Floats | None
     ) -> tuple[Floats, float, Floats, Floats]:
-        """The sums that `measures` takes, gathered a block of predictions at a time."""
+        """The sums that `measures` takes."""
+        return self._sums_by_block(matrix, y, weights, lambda predicted: predicted)
+
+    def _sums_by_block(
+        self, matrix: Floats, y: Floats, weights: Floats | None, restore: Callable[[Floats], Floats]
+    ) -> tuple[Floats, float, Floats, Floats]:
         actual, weight = weighted(centered(y, weights), weights), total_weight(weights, len(y))
         rss, total, squares, cross = np.zeros((4, len(self.values)))
         for block in row_blocks(len(y), len(self.values), PREDICTED_CELLS):
-            predicted = self.predict_terms(matrix[block])
+            predicted = restore(self.predict_terms(matrix[block]))
             if block.start == 0:
                 origin = predicted[:, :1].copy()
             w = None if weights is None else weights[block]

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -42,7 +43,7 @@ _KEPT_SHARE = 0.9  # of the rows that have a target
 
 @dataclass(frozen=True)
 class Role:
-    kind: Literal["target", "number", "category", "ignored"]
+    kind: Literal["target", "number", "category", "date", "ignored"]
     reason: str = ""  # why a column is ignored
     blank_level: bool = False  # whether a blank in this category is a level of its own
 
@@ -72,6 +73,9 @@ def roles_for_target(
     # An exact relation is the subject of a table that holds nothing else.
     if len(copies := restating(frame, target, features)) < len(features):
         found |= dict.fromkeys(copies, Role("ignored", "restates the target"))
+    if not features:  # a series: a value and its dates
+        dated = (name for name in frame.columns if frame[name].dtype.kind == "M")
+        found |= {n: Role("date") for n in islice((n for n in dated if frame[n].nunique() > 1), 1)}
     return found | _keeping_rows(frame, target, found)
 
 

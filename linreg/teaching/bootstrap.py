@@ -63,8 +63,9 @@ def bootstrap_fan(
     for _ in steps(range(resamples)):
         drawn = rows.take(np.sort(random.choice(n, n)))
         refits.append(trace(model.method.solve(drawn, values, **model.options)))
-    curves = Curves(layout, y, None, gather_clouds(model, layout, sweep, y, _MOST_POINTS))
-    return Fan(values, curves, np.stack(refits, axis=1), _crowding(layout, model.problem.X_train))
+    clouds, restored = gather_clouds(model, layout, sweep, y, _MOST_POINTS), model.problem.restored
+    curves, fan = Curves(layout, restored(y), None, clouds), restored(np.stack(refits, axis=1))
+    return Fan(values, curves, fan, _crowding(layout, model.problem.X_train))
 
 
 def _crowding(layout: Layout, X: pd.DataFrame) -> Ints:

@@ -22,7 +22,7 @@ class Variables:
     features: tuple[str, ...]
     omitted: tuple[str, ...] | None = None  # of a table so wide that its link lists these instead
     categories: tuple[str, ...] = ()  # number columns of an example, taken as labels
-    powers: tuple[str, int] | None = None  # a feature and a degree
+    formula: str = ""  # of that target and those features, unless each is a term as it stands
     standardize_target: bool = False
     blank_levels: tuple[str, ...] = ()  # categories in which a blank is a level of its own
     drop_blanks: tuple[str, ...] = ()  # those in which it would be by default, but is missing
@@ -113,10 +113,11 @@ class Analysis:
         optional = {
             "categories": list(variables.categories),
             "blank_levels": list(variables.blank_levels),
-            "powers": variables.powers,
             "standardize_target": variables.standardize_target,
             "without": sorted({row for rows in split.without for row in rows}),
         }
         columns = {"target": variables.target, "features": list(variables.features)}
+        if variables.formula:
+            columns = {"target": variables.formula}
         given = {name: v for name, v in optional.items() if v}
         return columns | by_kind[split.kind] | given | self.weights.recipe

@@ -26,6 +26,7 @@ _MOST_SCORED_LOCALLY = 20_000
 _NEW_ROWS_DRAWN = 200
 _CURVE_POINTS = 400
 _REWEIGHTED = 10**6, 2 * 10**4  # rows × terms², and rows
+_POWERS_IN_A_UNIT = (10**6, 20), (10**7, 10), (10**8, 4)  # by rows × terms²
 _FAN_POINTS = {"straight": 25, "polynomial": 65, "local": 121}
 MOST_TERMS_TRACED = 200
 ROWS_CHECKED = 10_000  # for a bend or a changing spread
@@ -110,6 +111,12 @@ def rows_in_a_file(model: Model, rows: int) -> int:
 
 def new_rows_drawn(model: Model) -> int:
     return _within(_SWEEP, model, _NEW_ROWS_DRAWN)
+
+
+def powers_in_a_unit(model: Model) -> int:
+    """How close the stops of the Box–Cox slider are. Each fits and cross-validates every row."""
+    work = len(model.problem.y_train) * max(len(model.design.terms), 10) ** 2
+    return next((count for most, count in _POWERS_IN_A_UNIT if work <= most), 2)
 
 
 def rows_reweighted(model: Model) -> int:

@@ -204,10 +204,7 @@ def compare(
 
 def _in_own_units(problem: Problem) -> list[pd.Series]:
     """The training and the test rows' target, back through a formula's left side."""
-    sides = [problem.y_train.copy(), problem.y_test.copy()]  # a copy keeps their weights
-    for y in sides if problem.response else ():
-        y[:] = problem.restored(y.to_numpy())
-    return sides
+    return [problem.actual(y) for y in (problem.y_train, problem.y_test)]
 
 
 def _baseline(problem: Problem) -> Model:

@@ -1,4 +1,7 @@
-"""A model's predictions along one feature, and the points that belong beside them."""
+"""A model's predictions along one feature, and the points that belong beside them.
+
+Both are in the target's own units, though a formula may fit its log.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -54,7 +57,7 @@ class Curves:
         return Curves(layout, self.y[:, own], supported, clouds)
 
     def in_original_units(self, model: Model) -> "Curves":
-        unscaled = model.problem.unscaled
+        unscaled = model.problem.unstandardized
         clouds = [replace(cloud, y=unscaled(cloud.y)) for cloud in self.clouds]
         return replace(self, y=unscaled(self.y), clouds=clouds)
 
@@ -77,13 +80,16 @@ def trace_curves(
     y, *weak = course.mean(evaluate)
     y += course.shift
     clouds = gather_clouds(model, course.layout, sweep, y, most)
-    return Curves(course.layout, y, weak[0] == 0 if weak else None, clouds)
+    return Curves(course.layout, model.problem.restored(y), weak[0] == 0 if weak else None, clouds)
 
 
 def gather_clouds(
     model: Model, layout: Layout, fit: Trained, y: Floats, most: int, training: Ints | None = None
 ) -> list[Cloud]:
-    """The rows to draw beside the fit's curves `y`: a sample, or the `training` rows given."""
+    """The rows to draw beside the fit's curves `y`: a sample, or the `training` rows given.
+
+    `y` is on the scale of the fit, and the clouds are taken back from it.
+    """
     problem, clouds = model.problem, []
     if layout.fixed is not None:
         most = min(most, budgets.moving_points(model))
@@ -96,6 +102,7 @@ def gather_clouds(
         x, curve, heights = x[rows], curve[rows], target.iloc[rows].to_numpy(float)
         if layout.fixed is not None:
             heights = heights - fit.predict(X.iloc[rows]) + _on_curves(layout, y, x, curve)
+        heights = problem.restored(heights)
         clouds.append(Cloud(bool(test), len(drawn), target.index[rows], x, curve, heights))
     return clouds
 

@@ -33,15 +33,9 @@ DROP_BLANKS = Several(
     (),
     help="Rows with a blank in a category that you choose here are left out.",
 )
+FORMULA = Typed("formula", "Formula", "")
 POWER_OF = OneOf("power_of", "Powers of", "", {})
-DEGREE = Number(
-    "degree",
-    "Up to degree",
-    1,
-    1,
-    MAX_DEGREE,
-    help="For least squares, ridge and LASSO. LWLR bends without them.",
-)
+DEGREE = Number("degree", "Up to degree", 1, 1, MAX_DEGREE)  # with POWER_OF, short for a formula
 STANDARDIZE_TARGET = Flag("standardize_target", "Standardise the target", False)
 SPLIT = OneOf(
     "split",
@@ -194,13 +188,12 @@ def row_ranges(text: str, n: int) -> tuple[range, ...]:
 def to_link(analysis: Analysis) -> Link:
     """The main settings stand in it even at their defaults, to outlast a change of those."""
     source, variables, split = analysis.source, analysis.variables, analysis.split
-    feature, degree = variables.powers or ("", 1)
+    omitted = variables.omitted
+    listed = (FEATURES, variables.features) if omitted is None else (EXCEPT, omitted)
+    model: list[tuple[Setting[Any], Any]] = [(TARGET, variables.target), listed]
     main: list[tuple[Setting[Any], Any]] = [
         (DATASET, source.dataset),
-        (TARGET, variables.target),
-        (FEATURES, variables.features)
-        if variables.omitted is None
-        else (EXCEPT, variables.omitted),
+        *([(FORMULA, variables.formula)] if variables.formula else model),
         (SPLIT, split.kind),
         *[(PERCENT, split.percent)] * (split.kind in ("random", "last")),
         (SEED, split.seed),
@@ -211,8 +204,6 @@ def to_link(analysis: Analysis) -> Link:
         *((READING[name], value) for name, value in source.reading.keywords().items()),
         (CATEGORIES, variables.categories),
         (DROP_BLANKS, variables.drop_blanks),
-        (POWER_OF, feature),
-        (DEGREE, degree),
         (STANDARDIZE_TARGET, variables.standardize_target),
         (TRAIN_ROWS, _written(split.train)),
         (TEST_ROWS, _written(split.test)),

@@ -20,7 +20,7 @@ _MOST_WEIGHTS_KEPT = 500
 class Neighbourhoods:
     curves: Curves  # its first cloud holds the rows whose weights are kept
     x: Floats
-    values: Floats
+    values: Floats  # on the scale of the fit, as are the slopes
     slopes: Floats  # of the local line, in the direction that the curve's rows move
     weights: Floats  # (points, rows kept); the nearest row to each point is among them
     effective_rows: Floats  # (Σw)² / Σw² over all the training rows
@@ -47,7 +47,8 @@ def neighbourhoods(model: Model, k: float, curves: Curves) -> Neighbourhoods:
             weights[some] = np.maximum(weights[some], lines.weights * (share > 0)[:, None])
     effective = weights.sum(axis=1) ** 2 / np.vecdot(weights, weights)
     rows = np.union1d(sample_rows(n, _MOST_WEIGHTS_KEPT), weights.argmax(axis=1))
-    clouds = gather_clouds(model, layout, sweep, curves.y, _MOST_WEIGHTS_KEPT, rows)
+    y = left.transform(curves.y) if (left := model.problem.response) else curves.y
+    clouds = gather_clouds(model, layout, sweep, y, _MOST_WEIGHTS_KEPT, rows)
     curves = replace(curves, clouds=clouds)
     return Neighbourhoods(
         curves, x, values, slopes, weights[:, rows], effective, len(course.strands)

@@ -38,6 +38,7 @@ class Problem:
     target_scaling: tuple[float, float]  # the mean and SD taken out of y
     blank_levels: dict[str, str]  # category -> the label that its blanks have
     time_ordered: bool = False  # the test rows are the last ones, so folds must look forward
+    untransformed: pd.Series | None = None  # the target by row number, if a formula transforms it
     weighting: Weighting | None = None  # each X and y carries the weights that it gave
     weightless_rows: tuple[int, ...] = ()  # left out for a weight of 0
 
@@ -109,17 +110,36 @@ class Problem:
         asked = asked_terms(self.X_train) or Formula(None, ())
         return {name: f.size for f in asked.factors if f.is_curve for name in f.features}
 
-    def restored(self, y: Any) -> Any:
+    @property
+    def shown_target(self) -> str:
+        """The name of what `restored` gives."""
+        return self.original_target if self.response else self.target
+
+    def restored(self, fitted: Any) -> Any:
         """Values on the scale of the fit, taken back through the formula's left side."""
-        if not self.response:
+        return self.response.restore_finite(fitted) if self.response else fitted
+
+    def actual(self, y: pd.Series) -> pd.Series:
+        """Some of `y_train` or `y_test`, as they were before the formula's left side."""
+        if self.response is None or self.untransformed is None:
             return y
-        found = self.response.restore(y)
-        return found.rename(self.original_target) if isinstance(found, pd.Series) else found
+        return _like(y, self.untransformed.loc[y.index])
+
+    def on_scale(self, left: Response) -> "Problem":
+        """The same rows and terms, with another left side."""
+        raw = [self.actual(y) for y in (self.y_train, self.y_test)]
+        y_train, y_test = (_like(y, left.of(y)) for y in raw)
+        X_train = ask_for_terms(self.X_train, replace(self.formula, response=left))
+        known = pd.concat(raw) if self.untransformed is None else self.untransformed
+        return replace(self, X_train=X_train, y_train=y_train, y_test=y_test, untransformed=known)
+
+    def unstandardized(self, y: Any) -> Any:
+        mean, sd = self.target_scaling
+        return y * sd + mean
 
     def unscaled(self, y: Any) -> Any:
         """Values of the target in its original units."""
-        mean, sd = self.target_scaling
-        return self.restored(y * sd + mean)
+        return self.response.restore(y) if self.response else self.unstandardized(y)
 
     def impossible(self, design: Design, X: pd.DataFrame) -> Bools:
         """Which rows combine features as no training row does, in the terms of a fit."""
@@ -257,6 +277,7 @@ def prepare(
         incomplete_rows=np.flatnonzero(~complete) + 1,
         unseen_rows=testing.index[unseen].to_numpy(),
         original_target=target,
+        untransformed=used[target] if formula and y_train.name != target else None,
         target_scaling=(mean, sd),
         blank_levels=blanks,
         time_ordered=not (shuffle or isinstance(test, Iterable)) and bool(test),
@@ -269,6 +290,12 @@ def _blank_label(column: pd.Series) -> str:
     while label in taken:
         label = f"({label})"
     return label
+
+
+def _like(y: pd.Series, values: pd.Series) -> pd.Series:
+    """Other values for the rows of y, with all that those carry, such as their weights."""
+    values.attrs = y.attrs
+    return values
 
 
 def _unseen_in_terms(formula: Formula, training: pd.DataFrame, testing: pd.DataFrame) -> Bools:

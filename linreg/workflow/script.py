@@ -34,7 +34,9 @@ def loading(analysis: Analysis, table: Table | None) -> list[str]:
     else:
         options = reading(table, source.reading.keywords())
         frame = call("frame", "linreg.read_table", repr(source.name), **options) + ".frame"
-    return ["import linreg", "", frame, call("data", "linreg.prepare", "frame", **analysis.recipe)]
+    recipe = analysis.recipe
+    formula = [] if "features" in recipe else [repr(recipe.pop("target"))]
+    return ["import linreg", "", frame, call("data", "linreg.prepare", "frame", *formula, **recipe)]
 
 
 def fitting(analysis: Analysis) -> list[str]:
@@ -61,8 +63,11 @@ def fitting(analysis: Analysis) -> list[str]:
     return [*lines, call("fit", function, *code, **parameter, **options)]
 
 
-def scoring(analysis: Analysis, summary: SweepSummary) -> list[str]:
-    """Lines that print the fit's scores, from the rows that the summary's come from."""
+def scoring(analysis: Analysis, summary: SweepSummary, transformed: bool = False) -> list[str]:
+    """Lines that print the fit's scores, from the rows that the summary's come from.
+
+    Those of a `transformed` target are in its own units.
+    """
     assert analysis.fitting
     chosen, folding = analysis.fitting, analysis.split.folding(summary.train.total)
     lines = ["print(fit.term_table())"] if chosen.method.linear else []
@@ -72,14 +77,20 @@ def scoring(analysis: Analysis, summary: SweepSummary) -> list[str]:
     if any(side.scored < side.total for *_, side in sides):
         lines.append(call("scored", "linreg.scored_rows", "data", seed=folding["seed"]))
     for label, X, y, side in sides:
-        scores = f"fit.score({X}, {y})"
-        if side.scored < side.total:
-            sample = f"scored.{label.lower()}"
-            lines.append(f"predicted = fit.predict({X}.iloc[{sample}.positions])")
+        scores, sample = f"fit.score({X}, {y})", f"scored.{label.lower()}"
+        sampled = side.scored < side.total
+        predicted = f"fit.predict({X}.iloc[{sample}.positions])" if sampled else f"fit.predict({X})"
+        if transformed:
+            y, predicted = f"data.actual({y})", f"data.restored({predicted})"
+            scores = f"linreg.score({y}, predicted)"
+        if sampled:
             scores = f"linreg.estimate_scores({y}, predicted, {sample})"
+        if sampled or transformed:
+            lines.append(f"predicted = {predicted}")
         lines.append(f'print("{label}:", {scores})')
     arguments, rmse = [repr(chosen.name), "X", "y", repr([float(chosen.value or 0)])], "cv.rmse[0]"
     if summary.train.scored < summary.train.total:
         arguments, rmse = [*arguments, "sample=scored.training"], "cv.estimate.root().at(0)"
+    arguments += ["own_units=True"] * transformed
     lines.append(call("cv", "linreg.cross_validate", *arguments, **folding, **chosen.options))
     return [*lines, f'print("Cross-validated RMSE:", {rmse})']

@@ -30,7 +30,7 @@ def read_new_rows(
         table, options = _with_mark_of(like, data, table, options)
     columns = match_columns(problem.features, table.frame.columns)
     for feature, name in columns.items():
-        if like and not is_labelled(seen := problem.X_train[feature]):
+        if like and (seen := problem.X_train[feature]).dtype.kind in "iuf":
             _check_unit(table.frame[name], table.units.get(name), seen, like.units.get(feature))
     if unused := table.frame.columns.drop(list(columns.values())).tolist():
         # Read as text they no longer bear on the decimal mark, so what they showed is kept.
@@ -78,7 +78,7 @@ def _with_kinds(
     for feature, name in match_columns(problem.features, table.frame.columns).items():
         if feature in labelled and not is_labelled(table.frame[name]):
             kinds.setdefault("categories", []).append(name)
-        elif feature not in labelled and table.frame[name].dtype.kind != "f":
+        elif problem.X_train[feature].dtype.kind in "iuf" and table.frame[name].dtype.kind != "f":
             kinds.setdefault("numbers", []).append(name)
     options.update(kinds)
     return read_table(data, **options) if kinds else table, options

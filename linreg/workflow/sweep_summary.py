@@ -1,4 +1,7 @@
-"""What a view shows of a model at each value of its parameter. No fit is kept, so it is small."""
+"""What a view shows of a model at each value of its parameter. No fit is kept, so it is small.
+
+Scores are in the target's own units, though a formula may fit its log.
+"""
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
@@ -20,6 +23,7 @@ from linreg.support.sampling import RowSample, sample_rows
 from linreg.support.scores import score
 from linreg.workflow import budgets
 from linreg.workflow.model import Model
+from linreg.workflow.problem import Problem
 from linreg.workflow.scored_rows import scored_rows
 
 # (a piece's name, its computation) -> its result. A cache here lets cancelled work resume.
@@ -118,11 +122,12 @@ def summarize_sweep(
     next(stages)
     validation = model.cross_validate(values, **folding)
     next(stages)
-    train = _scored_linear(sweep, problem.X_train, problem.y_train)
+    train = _scored_linear(problem, sweep, problem.X_train, problem.y_train)
     next(stages)
-    test = _scored_linear(sweep, problem.X_test, problem.y_test) if len(problem.y_test) else None
+    X, y = problem.X_test, problem.y_test
+    test = _scored_linear(problem, sweep, X, y) if len(y) else None
     next(stages, None)
-    if uncentred := sweep.uncentred_r2 is not None:
+    if uncentred := sweep.uncentred_r2 is not None and not problem.response:
         train.estimates["r2"] = Estimate.exact(np.full(len(values), sweep.uncentred_r2))
     freedom = Estimate.exact(sweep.df)
     return SweepSummary(values, freedom, train, test, validation, _coefficients(sweep), uncentred)
@@ -140,7 +145,7 @@ def _summarize_local(
 
     def hold_out(part: Ints) -> list[tuple[Ints, Floats]]:
         X, folds = problem.X_train, plan.only(part)
-        return list(fold_errors(method, rows, X, values, folds, **model.options)[1])
+        return list(fold_errors(method, rows, X, values, folds, own_units=True, **model.options)[1])
 
     passes: dict[str, tuple[Ints, Callable[[Ints], Any]]] = {
         "held out": (plan.rows, hold_out),
@@ -159,9 +164,11 @@ def _summarize_local(
     fitted, leverage = (np.hstack(parts) for parts in zip(*found["training"], strict=True))
     leverage *= training.total
     freedom = Estimate.around(training.mean(leverage), training.stderr(leverage))
-    test = _scored(problem.y_test, tested, np.hstack(found["test"])) if len(tested) else None
+    test = (
+        _scored(problem, problem.y_test, tested, np.hstack(found["test"])) if len(tested) else None
+    )
     return SweepSummary(
-        values, freedom, _scored(problem.y_train, training, fitted), test, validation
+        values, freedom, _scored(problem, problem.y_train, training, fitted), test, validation
     )
 
 
@@ -189,13 +196,15 @@ def _coefficients(sweep: Any) -> Coefficients:
     )
 
 
-def _scored_linear(sweep: Sweep, X: pd.DataFrame, y: pd.Series) -> ScoredRows:
-    kept, scores = sample_rows(len(y), _MOST_PREDICTIONS_KEPT), sweep.scores(X, y)
+def _scored_linear(problem: Problem, sweep: Sweep, X: pd.DataFrame, y: pd.Series) -> ScoredRows:
+    kept, scores = sample_rows(len(y), _MOST_PREDICTIONS_KEPT), sweep.scores(X, y, own_units=True)
     exact = {name: Estimate.exact(scores[name].to_numpy()) for name in _SCORES}
-    return ScoredRows(exact, len(y), len(y), y.iloc[kept], sweep.predict(X.iloc[kept]))
+    predicted = problem.restored(sweep.predict(X.iloc[kept]))
+    return ScoredRows(exact, len(y), len(y), problem.actual(y.iloc[kept]), predicted)
 
 
-def _scored(y: pd.Series, sample: RowSample, predicted: Floats) -> ScoredRows:
+def _scored(problem: Problem, y: pd.Series, sample: RowSample, fitted: Floats) -> ScoredRows:
+    y, predicted = problem.actual(y), problem.restored(fitted)
     if sample.complete:
         scores = score(y, predicted)
         estimates = {name: Estimate.exact(getattr(scores, name)) for name in _SCORES}

@@ -20,4 +20,4 @@ class UnseenRows:
 def predict_unseen(model: Model, values: Floats, folding: Mapping[str, Any]) -> UnseenRows:
     """As many rows as can follow a slider."""
     held = model.held_out(values, **folding, max_scored=budgets.moving_points(model))
-    return UnseenRows(model.problem.restored(model.problem.y_train.iloc[held.rows]), held.predicted)
+    return UnseenRows(model.problem.actual(model.problem.y_train.iloc[held.rows]), held.predicted)

@@ -50,11 +50,10 @@ def sweep_powers(model: Model, powers: Floats, folding: Mapping[str, Any]) -> Po
         assert isinstance(fit, LeastSquaresFit)
         standardized = np.nan_to_num(fit.standardized_residuals)
         residuals.append(standardized[drawn])
-        actual, predicted = problem.restored(held.actual), problem.restored(held.predicted[0])
         figures.append(
             {
                 "log-likelihood": fit.model_table()["log-likelihood"],
-                "held-out RMSE": score(actual, predicted).rmse,
+                "held-out RMSE": score(held.actual, held.predicted[0]).rmse,
                 "funnel": ratio(*(np.mean(standardized[end] ** 2) for end in (high, low))) ** 0.5,
             }
         )

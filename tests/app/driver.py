@@ -31,8 +31,8 @@ def scenes(app):
     positions = [json.loads(p.json) for p in parts if p.component_name == "linreg_position"]
     wholes = [p.bytes.partition(b"\n")[2] for p in parts if p.component_name == "linreg_scene"]
     for position, whole in zip(positions, wholes, strict=True):
-        scene, index = json.loads(position["exact"] or whole), 0
-        if position["values"] and not position["exact"]:
+        scene, index = json.loads(position.get("exact") or whole), 0
+        if position["values"] and not position.get("exact"):
             index = scene["sliders"][0]["values"].index(position["values"][0])
         yield scene, index
 

@@ -43,7 +43,7 @@ def test_a_constant_target_gets_a_view(page):
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        (b"date,y\n2024-01-01,2\n2024-02-01,5\n2024-03-01,4", "date (holds dates)"),
+        (b"date,y\n2024-01-01,2\n2024-01-01,5\n2024-01-01,4", "date (holds dates)"),
         (b"x,y\n1.5,7\n2,7\n4,7", "y (has the same value in every row)"),
     ],
 )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from linreg.design.terms import level_name
 from linreg.figures.engine.chart import Chart, joined, span
 from linreg.figures.engine.palette import (
     AMBER,
@@ -73,13 +74,13 @@ def scatter(
     if layout.fixed is not None:
         title += ", other features held fixed" * bool(title)
     chart = Chart(
-        title, feature, problem.target, f"{caption} {_explained(problem, layout)}".strip()
+        title, feature, problem.shown_target, f"{caption} {_explained(problem, layout)}".strip()
     )
     chart.x_title += " (year)" * layout.dated
     if layout.fixed is not None:
-        chart.y_title = f"{shorten(problem.target, 22)}, partial residual"
+        chart.y_title = f"{shorten(problem.shown_target, 22)}, partial residual"
     if layout.ticks:
-        chart.x_ticks = [shorten(str(level), 16) for level in layout.ticks.drawn]
+        chart.x_ticks = [shorten(level_name(level), 16) for level in layout.ticks.drawn]
         chart.x_range = -0.5, len(chart.x_ticks) - 0.5
     else:
         chart.x_range = span(layout.x, pad=0.02)
@@ -119,7 +120,7 @@ def each_curve(layout: Layout) -> Iterator[tuple[int, str, str]]:
         yield 0, "Fit", FIT
         return
     for i, level in enumerate(layout.split.drawn):
-        yield i, shorten(str(level), 20), _LEVEL_COLORS[i]
+        yield i, shorten(level_name(level), 20), _LEVEL_COLORS[i]
 
 
 def across(layout: Layout, x: Floats, curve: Ints | int) -> Floats:
@@ -221,6 +222,8 @@ def _explained(problem: Problem, layout: Layout) -> str:
             f"The others are fixed ({', '.join(held)}{', …' * (len(others) > 2)}). Points are "
             "partial residuals: the curve plus each row's residual."
         )
+    if problem.response:
+        words.append(f"The fit is to {shorten(problem.target, 40)}, and drawn back as a median.")
     if not layout.possible.all():
         words.append("Where it is grey, no training row combines such values.")
     words += [levels_left_out(levels) for levels in (layout.ticks, layout.split) if levels]

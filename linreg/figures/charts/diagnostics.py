@@ -37,7 +37,9 @@ def band_chart(
     """`before` is the fit with the rows that the visitor left out."""
     problem, course = model.problem, plot_course(model, drawing, _BAND_POINTS)
     layout, y = course.layout, course.mean(fit.predict)[None]
-    curves = Curves(layout, y, None, gather_clouds(model, layout, fit, y, MOST_POINTS))
+    curves = Curves(
+        layout, problem.restored(y), None, gather_clouds(model, layout, fit, y, MOST_POINTS)
+    )
     opacities = {"prediction": 0.12, "confidence": 0.35}
     caption = "The inner band is for the line itself, the outer for one new row."
     # Points also scatter with the features that follow, so the band for one row would miss many.
@@ -59,12 +61,13 @@ def band_chart(
         for kind, opacity in opacities.items():
             ends = [f"{kind}_low", f"{kind}_high"]
             low, high = course.mean(lambda rows, ends=ends: bands(rows)[ends].T)  # type: ignore[misc]
+            low, high = problem.restored(low), problem.restored(high)
             add_bands(chart, layout, low, high, f"{level:.0%} {kind}", opacity)
         if len(problem.features) == 1:
             chart.y_range = span(*(trace["y"] for trace in chart.traces))
-    add_curves(chart, layout, y[0])
+    add_curves(chart, layout, curves.y[0])
     if before:
-        earlier, name = course.mean(before.predict), "With your rows in"
+        earlier, name = problem.restored(course.mean(before.predict)), "With your rows in"
         for i, *_ in each_curve(layout):
             chart.line(*stroke(layout, i, earlier), name, INK, width=2, dash="dash", legend=not i)
     return chart

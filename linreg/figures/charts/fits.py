@@ -50,7 +50,10 @@ def fit_chart(
 
 def predicted_chart(model: Model, at: SweepSummary, unseen: UnseenRows | None = None) -> Chart:
     """With `unseen`, those predictions stand in for the training rows' own."""
-    target, sides = model.problem.target, [side for side in (unseen or at.train, at.test) if side]
+    target, sides = (
+        model.problem.shown_target,
+        [side for side in (unseen or at.train, at.test) if side],
+    )
     limits = span(*(side.actual for side in sides))
     caption = "A perfect fit would put every point on the diagonal."
     caption += " No row was seen by the fit that predicts it." * bool(unseen)

@@ -24,10 +24,12 @@ def neighbourhood_scene(model: Model, k: float, near: Neighbourhoods) -> Scene:
     chart = scatter(problem, curves, f"One local line at k = {k:g}", caption)
     chart.points(x, y, "Weight", AMBER, size=16 * np.sqrt(near.weights), opacity=0.55)
     _add_fit(chart, curves, 0)
-    ends, here = layout.x[[0, -1]], near.x[:, None]
-    line = near.values[:, None] + near.slopes[:, None] * (ends - here)
+    # A line on a log scale is a curve in the target's own units.
+    ends = np.linspace(layout.x[0], layout.x[-1], 40 if problem.response else 2)
+    here, heights = near.x[:, None], problem.restored(near.values)
+    line = problem.restored(near.values[:, None] + near.slopes[:, None] * (ends - here))
     chart.line(ends, line, "Local line", INK, width=2, dash="dash")
-    chart.points(here, near.values[:, None], color=INK, size=11, opacity=1)
+    chart.points(here, heights[:, None], color=INK, size=11, opacity=1)
 
     caption = "The nearest row has weight 1. The others count for less the further away they are."
     if len(problem.features) > 1:
@@ -42,8 +44,11 @@ def neighbourhood_scene(model: Model, k: float, near: Neighbourhoods) -> Scene:
 
     label, middle = f"Point along {shorten(feature, 20)}", near.x[len(near.x) // 2]
     readouts = [
-        Text("Prediction here", numbers(near.values)),
-        Text("Local slope", numbers(near.slopes)),
+        Text("Prediction here", numbers(heights)),
+        Text(
+            "Local slope" + f" of {shorten(problem.target, 30)}" * bool(problem.response),
+            numbers(near.slopes),
+        ),
         Text("Rows that count, in effect", numbers(near.effective_rows, 3), AMBER),
     ]
     slider = Slider("at", label, near.x, middle, follows_pointer=True)

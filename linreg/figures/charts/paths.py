@@ -67,7 +67,8 @@ class Paths:
         return source.standardized if self.standardized else source.original
 
     def _color(self, term: int) -> str:
-        return feature_color(self.model.problem.columns, self.whole.term_features[term])
+        features = self.whole.term_features  # a product of features is not a column
+        return feature_color([*self.model.problem.columns, *features], features[term])
 
     def _draw(
         self, chart: Chart, x: Floats, source: Coefficients, edge: float, anchor: str

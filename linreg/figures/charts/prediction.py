@@ -32,7 +32,7 @@ def prediction_scene(model: Model, rows: NewRows, total: int, whole: Frames, at:
         values = frames.summary.values
         if rows.X.empty:
             return np.empty((len(values), 0))
-        return model.problem.unscaled(model.sweep(values).predict(rows.X))
+        return problem.unstandardized(problem.restored(model.sweep(values).predict(rows.X)))
 
     sweep = predict(whole)
     predicted = (sweep if at is whole else predict(at))[frame]
@@ -108,7 +108,7 @@ def _fit_chart(model: Model, rows: NewRows, whole: Frames, at: Frames) -> Chart:
 
 def _in_original_units(problem: Problem) -> Problem:
     train, test = (
-        problem.unscaled(y).rename(problem.original_target)
+        problem.unstandardized(problem.actual(y)).rename(problem.original_target)
         for y in (problem.y_train, problem.y_test)
     )
     return replace(problem, y_train=train, y_test=test)

@@ -88,7 +88,7 @@ def verdicts(model: Model, whole: SweepSummary, at: SweepSummary) -> list[str] |
         where += f", the {cv.at_edge} edge of the range, which Options can widen"
 
     # Where the features explain little, one standard error can be most of what they explain.
-    y = model.problem.y_train.to_numpy(float)
+    y = model.problem.actual(model.problem.y_train).to_numpy(float)
     variance = sd_of(y, model.problem.weights) ** 2 * ratio(len(y), len(y) - 1)
     explained = variance - cv.mse[best]
     slight = max(_SLIGHT_LOSS * explained, _SLIGHT_EXCESS * cv.mse[best])
@@ -133,6 +133,12 @@ def lines(model: Model, at: SweepSummary) -> list[Text]:
     texts = [Text("Equation", _equations(model, at.values, at.coefficients))]
     if at.coefficients and at.coefficients.notes:
         texts.append(Text("Note", " ".join(at.coefficients.notes)))
+    if model.problem.response:
+        own, fitted = (
+            shorten(t, 40) for t in (model.problem.original_target, model.problem.target)
+        )
+        words = f"The errors and R² above are those of {own}. Coefficients are those of {fitted}."
+        texts.append(Text("Scale", words))
     return [*texts, *sampling(at)]
 
 

@@ -25,6 +25,7 @@ Range = tuple[float, float]
 _GRID = "rgba(128,128,128,0.18)"
 _AXIS = "rgba(128,128,128,0.55)"
 _LONGEST_AXIS_TITLE = 42
+_MOST_DECADES = 300  # that a float can hold
 # Room for usual ticks: a margin that grows late makes the legend wrap into the plot.
 _MARGIN = {"l": 62, "r": 12, "t": 30, "b": 10}
 _SMALL_MARGIN = {"l": 48, "r": 12, "t": 10, "b": 22}
@@ -48,7 +49,7 @@ def span(*arrays: ArrayLike, log: bool = False, pad: float = 0.05) -> Range:
     values = values[np.isfinite(values)]
     if log:
         low, high = span(np.log10(values[values > 0]), pad=pad)
-        return 10**low, 10**high
+        return 10 ** max(low, -_MOST_DECADES), 10 ** min(high, _MOST_DECADES)
     low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 1.0)
     varies = high - low > 1e-12 * abs(low)  # by more than rounding
     margin = pad * (high - low) * varies or 0.1 * abs(low) or 1.0

@@ -18,7 +18,9 @@ from linreg.workflow.course import Layout
 from linreg.workflow.model import Model
 from linreg.workflow.sweep_summary import SweepSummary
 
-_NO_SLIDER = "Least squares has nothing to slide. Polynomial terms, in the sidebar, make it supple."
+_NO_SLIDER = (
+    "Least squares has nothing to slide. Powers, under Terms in the sidebar, make it supple."
+)
 
 
 def scene(model: Model, whole: tuple[SweepSummary, Fan], at: tuple[SweepSummary, Fan]) -> Scene:
@@ -69,7 +71,10 @@ def _spread(model: Model, summary: SweepSummary, fan: Fan, at: tuple[SweepSummar
         "bias is growing unseen."
     )
     chart = Chart(
-        "Spread and error", parameter_title(model), f"In units of {model.problem.target}", caption
+        "Spread and error",
+        parameter_title(model),
+        f"In units of {model.problem.shown_target}",
+        caption,
     )
     chart.height, error = HEIGHT - 20, summary.validation.rmse
     top = 1.25 * max(error[-1], np.nanmin(error)) or 1.0

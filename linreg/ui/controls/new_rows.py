@@ -12,6 +12,7 @@ import pandas as pd
 import streamlit as st
 
 from linreg import tables
+from linreg.design import dates
 from linreg.errors import LinregError
 from linreg.figures.engine.text import shorten
 from linreg.support.settings import parse_number
@@ -201,6 +202,8 @@ def _mark(workspace: Workspace) -> str:
 
 
 def _text(value: object, mark: str = ".") -> str:
+    if isinstance(value, pd.Timestamp):
+        return dates.written(value)
     return f"{value:.15g}".replace(".", mark) if isinstance(value, float) else str(value)
 
 

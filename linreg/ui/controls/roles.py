@@ -13,7 +13,7 @@ from linreg.ui.state import columns, settings
 from linreg.ui.state.files import Loaded
 from linreg.workflow import links
 
-_ROLES = ("target", "number", "category", "ignored")
+_ROLES = ("target", "number", "category", "date", "ignored")
 _STATISTICS = {"mean": "Mean", "sd": "SD", "min": "Min", "median": "Median", "max": "Max"}
 
 
@@ -23,6 +23,7 @@ def current_roles(loaded: Loaded) -> dict[str, str]:
     roles = {}
     for name, dtype in loaded.frame.dtypes.items():
         kind = "number" if dtype.kind in "iuf" and name not in labelled else "category"
+        kind = "date" if dtype.kind == "M" and name not in labelled else kind
         roles[name] = "target" if name == target else kind if name in used else "ignored"
     return roles
 
@@ -32,6 +33,8 @@ def assign_role(loaded: Loaded, name: str, role: str) -> str | None:
     roles, kind = current_roles(loaded), kind_of(loaded.frame[name])
     if role in ("target", "number") and kind != "number" and loaded.table is None:
         return f"“{name}” holds labels, not numbers."
+    if role == "date" and kind != "date":
+        return f"“{name}” was not read as dates."
     old_target, features = columns.chosen(loaded)
     # A column that has yet to be read as numbers cannot be judged as a target.
     follows = role == "target" and name in columns.numbers(loaded)
@@ -43,7 +46,7 @@ def assign_role(loaded: Loaded, name: str, role: str) -> str | None:
         roles[numbers[-1]] = "target"
     roles[name] = role
 
-    wanted = "category" if role == "category" else "number"
+    wanted = role if role in ("category", "date") else "number"
     labelled = name in settings.get(links.CATEGORIES)
     if role != "ignored" and wanted != ("category" if labelled else kind):
         _set_member(links.CATEGORIES, name, wanted == "category")
@@ -53,7 +56,7 @@ def assign_role(loaded: Loaded, name: str, role: str) -> str | None:
     if follows:
         columns.follow_target(loaded, old_target, features, name)
     else:
-        used = [other for other in roles if roles[other] in ("number", "category")]
+        used = [other for other in roles if roles[other] not in ("target", "ignored")]
         columns.put_features(loaded, target, used)
     settings.forget_fit()
     return None

@@ -10,6 +10,7 @@ from linreg.errors import LinregError
 from linreg.support.settings import Typed
 from linreg.support.wording import listing
 from linreg.ui.controls.source import choose_table
+from linreg.ui.controls.terms import choose_terms, terms_in_use
 from linreg.ui.controls.weights import choose_weights
 from linreg.ui.controls.widgets import control
 from linreg.ui.hosting.run import plain
@@ -28,9 +29,13 @@ def choose_workspace(data: Loaded) -> Workspace:
     with st.sidebar:
         variables, rows = _variables(data), _test_rows(len(data.frame))
         summary = st.container()
-        with st.expander("Polynomial terms and scaling", bool(settings.text(links.DEGREE))):
-            powers = _powers(data, variables)
-            scaled = control(links.STANDARDIZE_TARGET, then=settings.forget_fit)
+        formula = columns.formula(data)
+        # It opens for a link with a formula, and must not shut when the last term is undone.
+        st.session_state["terms_open"] = bool(formula) or st.session_state.get("terms_open", False)
+        with st.expander("Terms and formula", st.session_state["terms_open"]):
+            choose_terms(data)
+            transformed = formula and formula.response and formula.response.function
+            scaled = not transformed and control(links.STANDARDIZE_TARGET, then=settings.forget_fit)
         weighted = bool(settings.text(links.WEIGHTS) or settings.text(links.WEIGHTING))
         with st.expander("Weights, folds and seed", weighted):
             weights = choose_weights(data, variables.target, list(variables.features))
@@ -40,7 +45,7 @@ def choose_workspace(data: Loaded) -> Workspace:
         summary.button("Put my rows back", on_click=settings.forget, args=(links.WITHOUT,))
     analysis = Analysis(
         data.source,
-        replace(variables, powers=powers, standardize_target=scaled),
+        replace(variables, standardize_target=scaled),
         Split(**rows, without=without, folds=folds, fold_order=order, seed=seed),
         weights=weights,
     )
@@ -64,9 +69,19 @@ def _variables(data: Loaded) -> Variables:
         columns.follow_target(data, target, features, settings.text(links.TARGET))
         settings.forget_fit()
 
+    def new_features() -> None:
+        if columns.formula(data):
+            columns.put_features(data, target, columns.listed_features(data, target))
+        settings.forget_fit()
+
+    columns.adopt_link(data)
     target = control(columns.target_setting(data), then=new_target)
     listing_features = columns.feature_setting(data, target)
-    listed = control(listing_features, then=settings.forget_fit)
+    listed = control(listing_features, then=new_features)
+    # Its place is always there, so that the controls below it are not drawn anew.
+    in_use = st.empty()
+    if formula := columns.formula(data):
+        in_use.caption(terms_in_use(formula))
     features, roles, unused = columns.chosen(data)[1], columns.suggested_roles(data, target), ""
     others = columns.all_but(data.frame.columns, [target, *features])
     if ignored := [f"{n} ({roles[n].reason})" for n in others if roles[n].kind == "ignored"]:
@@ -78,8 +93,10 @@ def _variables(data: Loaded) -> Variables:
         raise LinregError(f"There is nothing to predict {target} from. {remedy}. {unused}".strip())
     # A file's categories are a matter of how it is read.
     labelled = [n for n in columns.categories(data) if n in features and data.table is None]
-    omitted = tuple(listed) if columns.is_wide(data) else None
-    variables = Variables(target, tuple(features), omitted, tuple(labelled))
+    omitted = tuple(listed) if columns.lists_omitted(data) else None
+    variables = Variables(
+        target, tuple(features), omitted, tuple(labelled), settings.text(links.FORMULA).strip()
+    )
     return _with_blanks(variables, [name for name in features if roles[name].blank_level])
 
 
@@ -120,14 +137,6 @@ def _folds(in_time_order: bool) -> tuple[str, str]:
         "lies in the later half of the training rows, and is predicted from earlier rows only."
     )
     return folds, settings.get(links.FOLD_ORDER)
-
-
-def _powers(data: Loaded, variables: Variables) -> tuple[str, int] | None:
-    numbers = set(columns.numbers(data))
-    if not (names := {name: name for name in variables.features if name in numbers}):
-        return None
-    feature = control(replace(links.POWER_OF, choices=names, default=next(iter(names))))
-    return (feature, degree) if (degree := control(links.DEGREE)) > 1 else None
 
 
 def _row_counts(workspace: Workspace) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from linreg.datasets import load_dataset
+from linreg.design import notation
 from linreg.errors import LinregError
 from linreg.figures.engine.text import shorten
 from linreg.support.locations import FILE_SETTING
@@ -220,7 +221,7 @@ def _suits_the_link(file: File, options: dict[str, Any] | None) -> bool:
 def _has_named_columns(table: Table) -> bool:
     naming = links.TARGET, links.FEATURES, links.EXCEPT, links.POWER_OF
     named = {name for setting in naming for name in settings.chosen().get(setting.name, ())}
-    return named <= {"", *table.frame.columns}
+    return named <= {"", *table.frame.columns} and _is_formula_of(list(table.frame.columns))
 
 
 def _keep_what_applies(table: Table, last: _Use | None) -> None:
@@ -233,6 +234,15 @@ def _keep_what_applies(table: Table, last: _Use | None) -> None:
         settings.forget_fit()
     if rows != last.layout[0]:
         settings.forget(*_OF_ROWS)
+
+
+def _is_formula_of(columns: list[str]) -> bool:
+    """Whether the formula, if one is set, names only these columns."""
+    try:
+        notation.parse(settings.text(links.FORMULA), columns)
+    except LinregError:
+        return not settings.text(links.FORMULA)
+    return True
 
 
 def _layout(table: Table) -> tuple[int, list[str]]:

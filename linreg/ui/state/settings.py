@@ -83,11 +83,17 @@ def forget(*settings: Named) -> None:
     st.session_state["settings_changed"] = True
 
 
-def forget_fit() -> None:
-    """k and λ have the units of the columns, so new columns start from their own best."""
+def forget_values() -> None:
+    """k and λ have the units of the terms and the target, so new ones start from their own best."""
     for method in METHODS.values():
         forget(links.value_name(method), *links.slider_ends(method))
-    forget("along", "by", "at", "ks")
+    forget("at", "ks")
+
+
+def forget_fit() -> None:
+    """For new columns."""
+    forget_values()
+    forget("along", "by")
 
 
 def keep_only(names: Collection[str]) -> None:

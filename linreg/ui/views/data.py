@@ -125,7 +125,7 @@ def incomplete_rows(workspace: Workspace) -> None:
 
 def histograms(loaded: Loaded, roles: dict[str, str]) -> None:
     frame = loaded.frame
-    order = {"target": 0, "number": 1, "category": 1, "ignored": 2}
+    order = {"target": 0, "number": 1, "category": 1, "date": 1, "ignored": 2}
     first = set(sorted(roles, key=lambda name: order[roles[name]])[:_HISTOGRAMS_AT_FIRST])
     default = [name for name in frame.columns if name in first]
     drawn = Several("histograms", "Columns to draw", default, list(frame.columns))

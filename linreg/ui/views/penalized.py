@@ -76,7 +76,7 @@ def _view(method: Method) -> None:
             _type_on_another_scale(results)
         if alone and workspace.problem.varying_numbers and not workspace.problem.powers:
             st.caption(
-                "One straight line leaves λ little to tame: add polynomial terms in the sidebar."
+                "One straight line leaves λ little to tame: add powers under Terms in the sidebar."
             )
     model = results.model
 

@@ -38,7 +38,7 @@ def takeaway(
     model, analysis, figures = results.model, results.analysis(value), results.figures_at(value)
     with st.expander("All the figures, to ten digits"):
         number_table(figures.rename(index=_SCORE_NAMES), 10)
-    scoring = script.scoring(analysis, results.summary())
+    scoring = script.scoring(analysis, results.summary(), bool(model.problem.response))
     show_code(results.workspace.data, analysis, [*script.fitting(analysis), *scoring, *more_code])
     with st.container(horizontal=True):
         if model.method.linear:
