@@ -14,6 +14,7 @@ from linreg.ui.controls.sidebar import choose_data
 from linreg.ui.controls.widgets import toolbar
 from linreg.ui.hosting import handover, plotly_script, server
 from linreg.ui.views.box_cox import slide_power
+from linreg.ui.views.checks import show_checks
 from linreg.ui.views.page import page
 from linreg.ui.views.sweep import show_objective, show_sweep
 from linreg.ui.views.takeaway import takeaway
@@ -29,4 +30,5 @@ else:
         slide_power(results)
         value = show_sweep(results, "explore", drawing, partial(explore_scene, results.model))
         show_objective(results.model)
+        show_checks(results)
         takeaway(results, value)

@@ -10,6 +10,7 @@ from linreg.ui.controls.sidebar import choose_data
 from linreg.ui.controls.widgets import toolbar
 from linreg.ui.views import least_squares
 from linreg.ui.views.box_cox import slide_power
+from linreg.ui.views.checks import show_checks
 from linreg.ui.views.page import page
 from linreg.ui.views.sweep import show_objective
 from linreg.ui.views.takeaway import takeaway
@@ -24,6 +25,7 @@ with page("Least squares", "The line with the smallest squared errors, and how f
     least_squares.slide_weights(results)
     inference = least_squares.infer(results, level)
     least_squares.charts(results, inference, drawing)
+    show_checks(results)
     st.header("Coefficients")
     least_squares.tables(inference)
     show_objective(results.model)

@@ -30,6 +30,7 @@ _POWERS_IN_A_UNIT = (10**6, 20), (10**7, 10), (10**8, 4)  # by rows × terms²
 _FAN_POINTS = {"straight": 25, "polynomial": 65, "local": 121}
 MOST_TERMS_TRACED = 200
 ROWS_CHECKED = 10_000  # for a bend or a changing spread
+ROWS_SMOOTHED = 50_000
 MOST_TERMS_CHECKED, MOST_BENDS_TRIED = 500, 20
 ALWAYS_SCORED = 10_000  # rows
 

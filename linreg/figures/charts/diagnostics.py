@@ -8,27 +8,25 @@ import pandas as pd
 
 from linreg.evaluation.intervals import TEXTBOOK
 from linreg.figures.charts.curves import add_bands, add_curves, each_curve, scatter, stroke
-from linreg.figures.charts.fits import add_rows
+from linreg.figures.charts.residuals import ResidualPlots, largest
 from linreg.figures.engine.chart import Chart, span
 from linreg.figures.engine.palette import INK, SLATE
 from linreg.methods.fit import Fit
 from linreg.methods.ols import LeastSquaresFit
 from linreg.support.arrays import Ints
-from linreg.support.sampling import sample_rows
-from linreg.support.scores import weighted
+from linreg.workflow.checks.subject import Subject
 from linreg.workflow.course import plot_course
 from linreg.workflow.curves import MOST_POINTS, Curves, gather_clouds
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
 from linreg.workflow.prediction import calibration_of
 
-_EXTREMES_KEPT = 50
 _BAND_POINTS = 200
 
 
 def most_influential(fit: LeastSquaresFit, count: int) -> Ints:
     """Positions of the rows with the largest Cook's distance, the largest first."""
-    return np.argsort(-np.nan_to_num(fit.cooks_distance), kind="stable")[:count]
+    return largest(fit.cooks_distance, count)
 
 
 def band_chart(
@@ -74,38 +72,18 @@ def band_chart(
 
 
 def diagnostic_charts(model: Model, fit: LeastSquaresFit) -> list[Chart]:
-    index, n = model.problem.y_train.index, len(fit.y)
-    scaled = weighted(fit.residuals, fit.weights)
-    # A plain sample would miss the very rows that these plots are for.
-    extremes = [
-        most_influential(fit, _EXTREMES_KEPT),
-        np.argsort(-np.abs(scaled))[:_EXTREMES_KEPT],
-    ]
-    rows = np.unique(np.concatenate([sample_rows(n, MOST_POINTS), *extremes]))
-
-    def plot(chart: Chart, x: np.ndarray, y: np.ndarray) -> Chart:
-        if len(rows) < n:
-            chart.caption += " The most extreme rows are added to the sample."
-        add_rows(chart, x[rows], pd.Series(y[rows], index[rows]), n)
-        chart.x_range = span(x[rows], pad=0.08)
-        chart.y_range = span(y[rows], [0], pad=0.08)
-        return chart
-
-    caption = "A good fit leaves an even band round 0; a bend or a funnel is a warning."
-    label = "Residual" if fit.weights is None else "Residual × √weight"
-    residuals = Chart("Residuals against the fit", f"Fitted {model.problem.target}", label, caption)
-    plot(residuals, fit.fitted, scaled)
-    residuals.line(span(fit.fitted), [0, 0], color=SLATE, width=1.5, dash="dash")
+    plots = ResidualPlots(Subject.of(model.problem, fit))
+    index, rows = plots.subject.X.index, plots.rows
 
     caption = "Gaussian noise puts the points on the dashed line. The p-values assume it."
     normal = Chart("Normal Q-Q", "Normal quantile", "Standardised residual", caption)
-    plot(normal, fit.normal_quantiles, fit.standardized_residuals)
+    plots.scatter(normal, fit.normal_quantiles[rows], fit.standardized_residuals[rows])
     diagonal = span(fit.normal_quantiles)
     normal.line(diagonal, diagonal, color=SLATE, width=1.5, dash="dash")
 
     caption = "A row far to the right is unusual; one high up moves the fit. Above 1 is large."
     influence = Chart("Influence", "Leverage", "Cook's distance", caption)
-    plot(influence, fit.leverage, fit.cooks_distance)
+    plots.scatter(influence, fit.leverage[rows], fit.cooks_distance[rows])
     for row in most_influential(fit, 1):
         if np.isfinite(fit.cooks_distance[row]):
             right = fit.leverage[row] > fit.leverage.max() / 2
@@ -116,4 +94,4 @@ def diagnostic_charts(model: Model, fit: LeastSquaresFit) -> list[Chart]:
                 f"\u2002row {index[row]}\u2002",
                 anchor=anchor,
             )
-    return [residuals, normal, influence]
+    return [plots.residuals(), normal, influence]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +54,7 @@ def find_spread(
 
 
 def _clearest(subject: Subject) -> _Change | None:
-    """Along the fit if it shows there. As the likeliest, that has half of the test's level."""
+    """The fit is the likeliest direction: it has half of the level, and wins a close contest."""
 
     def changes(directions: Sequence[Factor | None]) -> Iterator[_Change]:
         tests = {along: size_test(subject, along) for along in directions}
@@ -63,7 +63,8 @@ def _clearest(subject: Subject) -> _Change | None:
             if clear and (ratio := _ratio(subject, along)) >= LEAST_RATIO:
                 yield _Change(along, tests[along], ratio)
 
-    return next(chain(changes([None]), changes(subject.formula.factors)), None)
+    found = [*changes([None]), *islice(changes(subject.formula.factors), 1)]
+    return max(found, key=lambda c: c.test.gain * (1 if c.along else 2), default=None)
 
 
 def _outlasts(change: _Change, unbent: Subject) -> bool:

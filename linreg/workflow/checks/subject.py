@@ -107,9 +107,7 @@ class Subject:
     def logged(self) -> Formula | None:
         """With the log of the target, if every row has one and it is not yet transformed."""
         problem = self.problem
-        lowest = problem.unscaled(
-            min(problem.y_train.min(), np.min(problem.y_test.to_numpy(), initial=np.inf))
-        )
+        lowest = problem.unscaled(np.append(problem.y_train, problem.y_test).min())
         # Undoing a standardisation leaves rounding error where the target was 0.
         if problem.response or not lowest > 1e-12 * abs(problem.target_scaling[0]):
             return None
