@@ -167,6 +167,12 @@ def test_the_drawn_band_widens_with_the_funnel():
     assert widths[-1] > 10 * widths[0] > 0
 
 
+def test_a_dot_leaves_out_the_weights(tmp_path, monkeypatch):
+    app = run("Least_squares", FILE, formula="log(y) ~ .", weights="w")
+    assert execute(app, tmp_path, monkeypatch)["fit"].design.features == ("x", "lot")
+    assert app.multiselect(key="widget_features").value == ["x", "lot"]
+
+
 def test_choosing_a_weight_column_takes_it_out_of_the_features():
     app = run("", FILE, method="ols", features=["x", "w"], weighting="column")
     select(app, "The column of weights").select("w").run()
