@@ -17,6 +17,8 @@ def weight_power_scene(whole: PowerSweep, at: PowerSweep, total: int) -> Scene:
     powers, likelihood = whole.figures.index.to_numpy(), whole.figures["log-likelihood"].to_numpy()
     best, name = int(np.nan_to_num(likelihood, nan=-np.inf).argmax()), shorten(whole.column, 30)
     caption = "With the right weights, the band is equally tall all the way across."
+    if len(whole.x) < total:
+        caption += f" It shows {len(whole.x):,} of the {total:,} rows."
     funnel = Chart("Weighted residuals", whole.column, "Standardised residual", caption)
     funnel.x_range, funnel.y_range = span(whole.x), span(whole.residuals[[0, best]], [-3, 3])
     funnel.line(funnel.x_range, [0, 0], color=SLATE, width=1.5, dash="dash")

@@ -35,7 +35,7 @@ def number_table(
     texts = written(table.astype(float), write).assign(**ready or {})
     config = {name: st.column_config.TextColumn(alignment="right") for name in table}
     # Streamlit sizes the labels' column by its first rows, and would cut "sex = M" to "sex =".
-    longest = max((len(str(label)) for label in table.index), default=0)
+    longest = max(len(str(label)) for label in [table.index.name or "", *table.index])
     config["_index"] = st.column_config.Column(width=min(30 + 7 * longest, _WIDEST_LABELS))
     st.dataframe(
         texts,
