@@ -79,3 +79,12 @@ def test_a_value_that_a_new_limit_cuts_off_goes_to_that_limit():
     app = run("Bias_and_variance", lab_degree="15")
     app.number_input(key="widget_n").set_value(10).run()
     assert (app.query_params["lab_degree"], len(app.warning)) == ("9", 0)
+
+
+@pytest.mark.parametrize(
+    ("address", "method"),
+    [({}, "ols"), ({"method": "lwlr", "k": "0.014"}, "ols"), ({"method": "lasso"}, "lasso")],
+)
+def test_an_upload_opens_on_its_own_method_unless_another_was_picked(address, method):
+    app = upload(run("", **address).run(), "sidebar", CODED)
+    assert app.query_params["method"] == method

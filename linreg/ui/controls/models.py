@@ -30,13 +30,9 @@ def choose_method(default: str) -> Method:
 
 
 def choose_method_for(workspace: Workspace) -> Method:
-    if not settings.text(links.METHOD):
-        # A link with k or lam but no method means the method that has it.
-        linked = {name for name, short in current.get().aliases.items() if short in st.query_params}
-        meant = (method for method in METHODS.values() if links.value_name(method) in linked)
-        if method := next(meant, None):
-            settings.put(links.METHOD, method.name)
-    return choose_method(workspace.cache("opening").get(lambda: opening_method(workspace.problem)))
+    opening = workspace.cache("opening").get(lambda: opening_method(workspace.problem))
+    st.session_state["opening_method"] = opening
+    return choose_method(opening)
 
 
 def choose_prominent(option: Option) -> object:

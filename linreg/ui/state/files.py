@@ -25,6 +25,14 @@ from linreg.workflow.analysis import Source
 from linreg.workflow.corrections import surviving_corrections
 from linreg.workflow.project import File, Project, read_host_file
 
+_OF_COLUMNS = (
+    links.TARGET,
+    links.FEATURES,
+    links.EXCEPT,
+    links.POWER_OF,
+    links.WEIGHTS,
+    links.CLUSTERS,
+)
 _OF_ROWS = (links.WITHOUT.name, links.TRAIN_ROWS.name, links.TEST_ROWS.name)
 
 
@@ -219,8 +227,7 @@ def _suits_the_link(file: File, options: dict[str, Any] | None) -> bool:
 
 
 def _has_named_columns(table: Table) -> bool:
-    naming = links.TARGET, links.FEATURES, links.EXCEPT, links.POWER_OF
-    named = {name for setting in naming for name in settings.chosen().get(setting.name, ())}
+    named = {name for setting in _OF_COLUMNS for name in settings.chosen().get(setting.name, ())}
     return named <= {"", *table.frame.columns} and _is_formula_of(list(table.frame.columns))
 
 
@@ -288,6 +295,9 @@ def _outlasting() -> set[str]:
 
 def _start_afresh() -> None:
     settings.keep_only(_outlasting())
+    # A reload makes the address's defaults look chosen, and they need not suit other data.
+    if settings.text(links.METHOD) == st.session_state.get("opening_method"):
+        settings.forget(links.METHOD)
     drop_refused()
 
 

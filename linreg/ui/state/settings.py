@@ -120,14 +120,15 @@ def read_address(own: ShortNames) -> dict[str, str]:
     Returns setting -> its short name in the address.
     """
     address = _address()
-    short = _short_names(address, own)
+    link = _implied_method(address, own) | address
+    short = _short_names(link, own)
     changed_here = st.session_state.pop("settings_changed", False)
     if address and not changed_here and address != st.session_state.get("address"):
-        # In a link that names no method, k or lam belongs to the first method that has it.
+        # A k or lam that the link's method lacks is kept for the first method that has it.
         for method in METHODS.values():
             short = links.short_name(method) | short
-        named = {short[name]: texts for name, texts in address.items() if name in short}
-        st.session_state["settings"] = {n: t for n, t in address.items() if n not in short} | named
+        named = {short[name]: texts for name, texts in link.items() if name in short}
+        st.session_state["settings"] = {n: t for n, t in link.items() if n not in short} | named
         st.session_state["address"] = address
     return {setting: name for name, setting in short.items()}
 
@@ -141,6 +142,15 @@ def write_address(own: ShortNames) -> None:
     st.session_state["address"] = address
     st.session_state.pop("settings_changed", None)
     st.session_state.pop("saved_defaults", None)
+
+
+def _implied_method(address: Link, own: ShortNames) -> Link:
+    """A k or lam that the page does not claim means the first method that has it."""
+    unclaimed = address.keys() - own(address).keys()
+    meant = [
+        name for name, method in METHODS.items() if unclaimed & links.short_name(method).keys()
+    ]
+    return {links.METHOD.name: meant[:1]} if meant else {}
 
 
 def _short_names(link: Link, own: ShortNames) -> dict[str, str]:
