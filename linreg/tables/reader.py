@@ -18,6 +18,7 @@ from linreg.tables.notes import Notes
 from linreg.tables.reading import Reading
 from linreg.tables.table import Options, Table
 from linreg.tables.values.columns import ColumnReader
+from linreg.tables.values.labels import in_order
 from linreg.tables.values.marks import guess_decimal
 from linreg.tables.values.missing import declared_codes
 
@@ -32,13 +33,18 @@ def read_table(source: Source, **options: Any) -> Table:
     reading, notes = Reading(**options), Notes()
     used = Options(*(getattr(reading, name) for name in Options.__match_args__))
     cells, used, sheets = read_cells(read_bytes(source), used, notes, reading.numbers)
-    declared: list[str] = []
+    declared: list[float] = []
     if isinstance(cells, TypedColumns):
         names, columns = distinct_names(cells.names, notes), cells.columns
-        stored = [names[j] for j in cells.categories if names[j] not in reading.numbers]
+        stored = {
+            name: levels
+            for name, levels in zip(names, cells.levels, strict=True)
+            if levels is not None and name not in reading.numbers
+        }
+        coded = [name for name in cells.coded if name in names]
     else:
         layout = find_layout(cells, reading, used.separator, notes)
-        names, stored = distinct_names(layout.names, notes), []
+        names, stored, coded = distinct_names(layout.names, notes), {}, []
         voters = {
             name: cells.cells(j, layout.rows)
             for name, j in zip(names, layout.columns, strict=True)
@@ -56,11 +62,15 @@ def read_table(source: Source, **options: Any) -> Table:
     forced = {*reading.numbers, *reading.categories, *reading.verbatim}
     if unknown := sorted(forced - set(names)):
         raise LinregError(f"There is no column {listing(unknown)}; the table has {listing(names)}.")
-    reader = ColumnReader(reading.merged({"categories": stored}), used, declared, notes)
+    reader = ColumnReader(reading.merged({"categories": [*stored]}), used, declared, notes)
     # Popping frees the text of each column as soon as its values exist.
     values = {name: reader.read(columns.pop(0), name) for name in steps(names)}
+    values |= {name: in_order(values[name], levels) for name, levels in stored.items()}
     frame = pd.DataFrame(values, copy=False)
     numeric = any(column.dtype.kind == "f" and column.count() for _, column in frame.items())
+    if coded and not (numeric or forced):
+        answers = {"The labels": {"categories": coded[:1]}, "The codes": {"numbers": coded}}
+        notes.ask("No column holds plain numbers. Read the value labels, or their codes?", answers)
     if not (numeric or forced or any("numbers" in doubt.options for doubt in notes.questions())):
         where = f"The sheet {quoted(used.sheet)}" if sheets else "The file"
         raise LinregError(

@@ -30,7 +30,7 @@ class Reading:
     numbers: tuple[str, ...] = ()  # names of columns, as are the next two
     categories: tuple[str, ...] = ()
     verbatim: tuple[str, ...] = ()  # text exactly as written
-    date_order: Literal["day first", "month first"] | None = None
+    date_order: Literal["day first", "month first", "year first"] | None = None
     blocks: Literal["joined", "apart"] | None = None  # tables under the same names
     last_row: Literal["data", "total"] | None = None
     keep_rows: bool = False  # those that look like totals, details or comments

@@ -20,6 +20,7 @@ _SCREENED_ROWS, _JUDGED_ROWS = 200, 2000
 _FEWEST_ROWS, _MANY_ROWS, _MANY_VALUES = 5, 50, 30
 _ROUNDED, _EXACT = 0.01, 1e-6  # a formula's misses, relative to the spread of the values
 _WIDEST_CUT = 6  # the gap at a band's edge, in typical gaps between the target's values
+_DENSE_CUT = 3  # the same for the mean gap around the only edge
 _BLOCK_CELLS = 2**21
 _PREDICTOR_NAMES = ("x", "t")
 _RANK_NAME = re.compile(r"(?i)rank|(?:percent|quant|quart|quint|dec)ile")
@@ -91,6 +92,11 @@ def _are_bands(x: Floats, y: Floats) -> bool:
     # Beside a single value, x may be its cause: a shop that is shut sells nothing.
     if len(np.unique(x[order][1:][inside])) < 2:
         return False
+    if cut.sum() == 1:
+        # Two real groups can part by chance, but they thin out where they meet.
+        near = np.abs(np.arange(len(gaps)) - cut.argmax()) <= _FEWEST_ROWS
+        dense = gaps[near].mean() <= _DENSE_CUT * np.median(gaps[inside])
+        return bool(dense and len(y) >= 2 * _MANY_ROWS)
     return bool(np.quantile(gaps[cut], 0.25) <= _WIDEST_CUT * np.median(gaps[inside]))
 
 

@@ -68,6 +68,14 @@ def test_an_honest_predictor_stays_however_strong(name):
     assert role(name, *HONEST[name]).kind == "number"
 
 
+@pytest.mark.parametrize("rows", [50, 120, ROWS])
+def test_two_groups_that_merely_separate_the_target_stay(rows):
+    group = STEPS[:rows] % 2
+    for seed in range(20):
+        pay = 6 * group + np.random.default_rng(seed).normal(size=rows)
+        assert role("v", group, pay).kind == "number"
+
+
 def test_the_only_feature_stays():
     assert suggest_roles(pd.DataFrame({"log": np.log(PAY), "pay": PAY}))["log"].kind == "number"
 

@@ -36,6 +36,14 @@ def column(written, separator=","):
 
 # The file, a column, and its values for each answer to the only question.
 DOUBTS = [
+    (column("20:30|7:15"), "v", [["20:30", "7:15"], [20.5, 7.25]]),
+    (column("(1)|(2)"), "v", [["(1)", "(2)"], [-1, -2]]),
+    (column("77K|4.2K|295"), "v", [["77K", "4.2K", "295"], [77_000, 4200, 295]]),
+    (column("12B|3K"), "v", [["12B", "3K"], [12e9, 3000]]),
+    (column("3.1|1e20|4|4.4"), "v", [[3.1, 1e20, 4, 4.4], [3.1, None, 4, 4.4]]),
+    ("0 = missing\nv\n1\n0\n2\n3", "v", [[1, 0, 2, 3], [1, None, 2, 3]]),
+    ("dose,v\n1,2\n2,4\n5,7\nmax,12", "v", [[2, 4, 7, 12], [2, 4, 7]]),
+    ("g,v,kcal\na,25,130\nb,50,260\nc,75,390\nd,150,780", "v", [[25, 50, 75, 150], [25, 50, 75]]),
     (
         "day\tviability\n0\t100\n1\t81.205\n2\t62.340\n3\t49.125",
         "viability",
@@ -105,6 +113,34 @@ def test_a_doubt_is_asked_and_each_answer_gives_its_reading(text, name, readings
     assert question.text in repr(read(text))
 
 
+@pytest.mark.parametrize(
+    ("text", "tables"),
+    [
+        ("# Readings, hourly, raw\n1,5,3\n2,6,4", [("column 1", 2), ("Readings", 2)]),
+        ("10,20,30,40\n1,2,3,4\n2,3,4,5", [("10", 2), ("column 1", 3)]),
+        ("姓名,语文,数学\n李明,缺考,免修\n王芳,82,73\n张伟,94,85", [("姓名 李明", 2), ("姓名", 3)]),
+        (
+            "dose,v\nBlank,1\nOil,fail\n1,2\n2,3\n4,6\n8,7",
+            [("Oil", 4), ("dose", 6)],
+        ),
+    ],
+)
+def test_a_doubtful_row_of_names_is_asked_about(text, tables):
+    [question] = asked(text).questions
+    frames = [answered(text, answer).frame for answer in question.answers]
+    assert [(frame.columns[0], len(frame)) for frame in frames] == tables
+
+
+def test_dates_that_may_start_with_a_short_year_are_asked_about():
+    text = column("23-01-05|23-01-06|23-01-07")
+    [question] = asked(text).questions
+    assert cells(answered(text, question.answers[-1]))["v"][0] == pd.Timestamp("2023-01-05")
+
+
+def test_codes_at_both_ends_do_not_hide_each_other():
+    assert len(asked(column("2|9999|4|-9999|7")).questions) == 2
+
+
 SHOPS = "shop;staff;sales\nA;3;431\nB;5;612\nC;4;557\nD;8;903\nE;6;748\nF;7;811\n"
 SALES = [431, 612, 557, 903, 748, 811]
 CODED = "x,y\n1,2\n2,4\n3,{}\n4,8\n5,10\n"
@@ -164,7 +200,30 @@ CODED = "x,y\n1,2\n2,4\n3,{}\n4,8\n5,10\n"
         ("% Readings taken hourly\n% Ask the lab for details\n1 5 3\n2 6 4\n", "column 2", [5, 6]),
         (column("00:30:00|00:45:00|25:30:00|00:20:30"), "v", [1800, 2700, 91800, 1230]),
         (column("59:30|1:00:10.5"), "v", [3570, 3610.5]),
-        (column("20:30|7:15"), "v", [20.5, 7.25]),
+        (column("20:30|07:15"), "v", [20.5, 7.25]),
+        ("Missing values are coded 99\n" + CODED.format(99), "y", None),
+        ("Note: 0 = missing\nbp\n120\n0\n135\n128", "bp", [120, None, 135, 128]),
+        ("Missing values: 0\nbp\n120\n0\n135\n128", "bp", [120, 0, 135, 128]),
+        ("Messung 3\n\nMasse\n4,1\n3,9\n5,2", "Masse", [4.1, 3.9, 5.2]),
+        ("land,1990,2005,2020\nA,3.5,4,5\nB,4.1,5,6", "2005", [4, 5]),
+        ("name,age,1,2,3\nAnn,34,4,5,3\nBo,51,2,1,4", "age", [34, 51]),
+        ("From -99 to 40\nlow\n-99\n-80\n-50\n40", "low", [-99, -80, -50, 40]),
+        ("None missing from -5 to 10\n" + CODED.format(-5), "y", [2, 4, -5, 8, 10]),
+        ("sales to date\n25000\n31000\n45000", "sales to date", [25000, 31000, 45000]),
+        (column("23/12/30|23/12/31|24/01/01"), "v", list(pd.date_range("2023-12-30", periods=3))),
+        (column("29/12/23|30/12/23|31/12/23"), "v", list(pd.date_range("2023-12-29", periods=3))),
+        (column("5/13/55|1/30/71"), "v", list(pd.to_datetime(["1955-05-13", "1971-01-30"]))),
+        (
+            "c,v\nFrance,2\nSpain,1\nItaly,no data\nPeru,4\nG7,45\nEU27,17",
+            "v",
+            [2, 1, None, 4, 45, 17],
+        ),
+        ("g,v\nS1,5\nS2,26\nS3,36\nS4,39\nS5,66\nS6,6\nS7,178", "v", [5, 26, 36, 39, 66, 6, 178]),
+        ("id,v\n1,2\n2,4\nN,3\n3,5\n4,9", "v", [2, 4, 3, 5, 9]),
+        ("smoker,v\nY,2\nY,14\nN,3\nN,5\nN,9", "v", [2, 14, 3, 5, 9]),
+        ("1,2,3,err\n2,3,4,5\n3,4,5,6\n4,5,6,8", "column 1", [1, 2, 3, 4]),
+        ("2,5,ill\n1,2,3,4,5,6,7\n4,1,7,2,2,9,3\n3,3,1,8,2,4,6", "column 1", [1, 4, 3]),
+        ("# Rooms,Sale price\n1,200\n3,450", "Sale price", [200, 450]),
         ("rent;area\n1.200,- €;80\n950,- €;61\n1.480,- €;97", "rent", [1200, 950, 1480]),
         (column("Fr. 1'200.–|Fr. 95.50", ";"), "v", [1200, 95.5]),
         (

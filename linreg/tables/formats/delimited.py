@@ -6,7 +6,7 @@ import io
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 
 import chardet
 import pyarrow as pa
@@ -129,9 +129,11 @@ def _guess_separator(sample: str) -> str:
 
 def _is_one_column(sample: str, rows: list[list[str]]) -> bool:
     """Under a single name or beside 850, 1,5 and 1,200 are numbers and not pairs of cells."""
-    lines = (line.strip(' "') for line in sample.split("\n")[:_SAMPLE_ROWS] if line.strip())
-    name, *values = lines
-    named = len(rows[0]) == 1 and look(name) is Look.TEXT and not name.startswith("#")
+    lines = [line.strip(' "') for line in sample.split("\n")[:_SAMPLE_ROWS] if line.strip()]
+    # Titles may stand above the name.
+    top = max(len([*takewhile(lambda row: not _has_value(row), rows[: len(lines) - 1])]) - 1, 0)
+    name, *values = lines[top:]
+    named = len(rows[top]) == 1 and look(name) is Look.TEXT and not name.startswith("#")
     bare = all(re.fullmatch(r"-?[\d,.]+", value) for value in [name, *values])
     ragged = bare and any(value.isdigit() for value in [name, *values[:-1]])
     return (named or ragged) and all(look(value) is not Look.TEXT for value in values)

@@ -1,7 +1,7 @@
 """Columns from a format that stores their names and types."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -20,7 +20,8 @@ _PLAIN = re.compile(r"u?int|(half)?float|double|decimal|bool|(large_)?string|dat
 class TypedColumns:
     names: list[str]
     columns: list[pa.Array]  # float64, timestamp or text
-    categories: list[int]  # the positions of the columns that are stored as categories
+    levels: list[list[str] | None]  # of each stored category, in the file's order if it has one
+    coded: Sequence[str] = ()  # the columns whose labels stand for numbers
 
 
 def plain_fields(fields: Iterable[pa.Field], notes: Notes) -> list[pa.Field]:
@@ -48,8 +49,15 @@ def typed_columns(table: pa.Table, categories: Container[str], notes: Notes) -> 
         if pa.types.is_duration(field.type):
             notes.about(field.name, "durations are in seconds")
     names = table.column_names
-    stored = [j for j, name in enumerate(names) if name in categories]
-    return TypedColumns(names, [_plain(column) for column in table], stored)
+    levels = [_levels(table[j]) if name in categories else None for j, name in enumerate(names)]
+    return TypedColumns(names, [_plain(column) for column in table], levels)
+
+
+def _levels(column: pa.ChunkedArray) -> list[str]:
+    if not pa.types.is_dictionary(column.type):
+        return []
+    stored = column.unify_dictionaries().chunk(0).dictionary
+    return [str(level).strip() for level in stored.to_pylist()]
 
 
 def _text_size(chunk: pa.Array) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from linreg.support.arrays import Bools, Floats, Ints
 from linreg.support.wording import quoted
 from linreg.tables.formats.grid import Grid
+from linreg.tables.notes import Notes
 from linreg.tables.values.cells import UNIT, VALUES, Look, look, spread
 from linreg.tables.values.units import MORE_OFTEN_NAMES, are_units
 
@@ -17,16 +18,16 @@ _JUDGED_COLUMNS = 100
 _TOP_ROWS = 200
 _ABSENT = (Look.BLANK, Look.MISSING)
 _REMARK = re.compile(r"^#\s|:$|^(?:source|note)s?:", re.IGNORECASE)
-# The form of a comment such as # Readings taken hourly.
-_SENTENCE = re.compile(r"#\xa0(Aa( Aa)* a( a| Aa)*$|.*a[.:]$)")
+# The `form` of a sentence: a capital and then a small word, or a closing stop.
+_SENTENCE = re.compile(r"#\s(Aa( Aa)* a( a| Aa)*$|.*a[.:]$)")
 _NOTES_KEY = re.compile(r"\b(?:notes?|comments?)\W*$", re.IGNORECASE)
 _WITH_UNIT = re.compile(rf"[\d.,]+ ?{UNIT}")
 
 
 @dataclass(frozen=True)
 class Row:
-    position: int
-    length: int
+    position: int  # in the file, from 0
+    length: int  # the cells written, empty ones included
     cells: list[str]
     looks: list[Look]
     filled: int
@@ -34,6 +35,10 @@ class Row:
     @property
     def valued(self) -> bool:
         return Look.NUMBER in self.looks or Look.DATE in self.looks
+
+    @property
+    def distinct(self) -> int:
+        return len({*self.cells} - {""})
 
     def __str__(self) -> str:
         return quoted(" ".join(self.cells))
@@ -80,19 +85,21 @@ class Shape:
         return [row.cells[j] for j in self.typed if row.looks[j] is Look.TEXT]
 
     def fits(self, row: Row) -> bool:
+        """Whether a row passes for data: it has all its values, or no more words than values."""
         remark = _REMARK.search(row.cells[0]) or (0 in self.typed and ": " in row.cells[0])
         whole = self.values(row) == len(self.typed) > 1 and not row.cells[0].startswith("#")
         return whole or (self.values(row) >= max(len(self.words(row)), 1) and not remark)
 
     def could_name(self, row: Row) -> bool:
         """Whether a row spans the table, as a title does not, and is unlike the values."""
-        wide = 2 * row.filled >= self.width and row.filled > (self.width > 1 and bool(row.cells[0]))
-        # Above a column of dates, a number can be a name too.
-        unlike = (row.looks[j] not in (kind, *_ABSENT) for j, kind in self.typed.items())
-        named = self.words(row) or not self.typed or (any(unlike) and not self.values(row))
-        named = named or (list(self.typed) == [0] and not row.cells[0])  # as over row numbers
-        spans = row.cells[0][:1] != "#" or any(row.length == other.length for other in self.body)
-        return bool(named) and spans and wide
+        title = row.filled == 1 and self.width > 1 and row.cells[0]
+        comment = row.cells[0][:1] == "#" and all(row.length != r.length for r in self.body)
+        if title or comment or 2 * row.filled < self.width:
+            return False
+        # A name may also be a number above dates, or be absent above row numbers.
+        unlike = any(row.looks[j] not in (kind, *_ABSENT) for j, kind in self.typed.items())
+        corner = list(self.typed) == [0] and not row.cells[0]
+        return bool(self.words(row)) or not self.typed or corner or unlike > self.values(row)
 
     def is_units(self, row: Row) -> bool:
         dashes = set(row.cells) <= {"", "-", "–", "—"} and 2 * row.filled >= len(self.typed)
@@ -108,54 +115,92 @@ class Shape:
         recurs = any(other.cells[j] == row.cells[j] for j in labels for other in later)
         if self.values(row) or not words or recurs:
             return True
-        # A record's label is written like those below it; names share a style and all differ.
+        one_word = len({*words}) == 1  # names would all differ
         own = form(row.cells[labels[0]]) if labels else ""
-        alike = own and any(form(other.cells[labels[0]]) == own for other in later)
-        repeated = self.width > 1 and bool(row.cells[0]) and (len(words) > 1 or not labels)
-        return bool(
-            (alike and own not in map(form, words)) or (len({*words}) == 1 and (alike or repeated))
-        )
+        if labels and any(form(other.cells[labels[0]]) == own for other in later):
+            # Its label is written like those below and, unlike a name, not like its neighbours.
+            return one_word or own not in map(form, words)
+        return one_word and self.width > 1 and bool(row.cells[0]) and (len(words) > 1 or not labels)
 
     def details(self) -> int:
-        """How many top rows are keys and values, such as Unit,% or Samples,30, or stand among them.
+        """How many top rows are a preamble of keys and values, such as Unit,% or Samples,30.
 
-        They are narrower than the data or lack the digits of its keys, and end in a gap or words.
+        Where the data's rows start with digits, as in 2024 or S1, the preamble's rows are those
+        that do not. It ends with the last that is only words, or that has a gap below it.
         """
         numbered = [bool(re.search(r"\d", row.cells[0])) for row in self.top]
-        keyed, count = np.mean(numbered[numbered.index(any(numbered)) :]) >= 0.8, 0
+        series, count = np.mean(numbered[numbered.index(any(numbered)) :]) >= 0.8, 0
         for i, (row, after) in enumerate(pairwise(self.top)):
-            if self.values(row) and row.filled >= self.width and (numbered[i] or not keyed):
+            detail, full = series and not numbered[i], row.filled >= self.width
+            if self.values(row) and full and not detail:
                 break
             wordy = not self.values(row) and Look.MISSING not in row.looks
-            apart = after.position > row.position + 1 and 0 in self.typed
-            names = wordy and row.filled >= self.width and not self.is_record(row)
-            if names or (keyed and not numbered[i] and (wordy or apart)):
+            # Among labels, a row such as Italy,no data is a record and no key with its value.
+            key = detail and (0 in self.typed or not self.words(row))
+            key = key or ((full or detail) and not self.is_record(row))
+            gap = detail and after.position > row.position + 1 and 0 in self.typed
+            if (wordy and key) or gap:
                 count = i + 1
         return count
 
 
 def guess_header(shape: Shape, aligned: bool) -> int:
     """The row of the file, from 1, that holds the names; 0 if none does."""
-    top, count = shape.top, shape.details()
+    top, details = shape.top, shape.details()
     if not shape.typed:
         return next(filter(shape.could_name, top), top[0]).position + 1
-    # Details that end in notes, or that have no key in their first row, come under the names.
-    titled = _NOTES_KEY.search(top[count - 1].cells[0]) or not top[0].cells[0]
-    if count > 3 and shape.width == 2 and titled and shape.could_name(top[0]):
+    # A single series may have its details under its name. They end in notes, or start with no key.
+    under_name = _NOTES_KEY.search(top[details - 1].cells[0]) or not top[0].cells[0]
+    if details > 3 and shape.width == 2 and under_name and shape.could_name(top[0]):
         return top[0].position + 1
-    start = next((i for i in range(count, len(top)) if shape.fits(top[i])), len(top))
-    above = [row for row in top[:start] if shape.could_name(row)]
-    # A comment holds the names only if it is no sentence, and no other comment has the last word.
-    if above and (text := " ".join(above[-1].cells).strip()).startswith("#\xa0"):
-        later = "".join("".join(row.cells) for row in top[top.index(above[-1]) + 1 : start])
-        above = [] if re.search(r"\w", later) or _SENTENCE.match(form(text)) else above
-    named = any(len({*row.cells} - {""}) >= top[start - len(top)].filled for row in above)
-    if start < len(top) - 1 and not named and _numbers_name(shape, top[start], top[start + 1 :]):
-        return top[start].position + 1
-    for i, upper in enumerate(above):
-        if _heads(shape, upper, above[i + 1 :], aligned):
-            return upper.position + 1
-    return 0
+    start = next((i for i in range(details, len(top)) if shape.fits(top[i])), len(top))
+    above, data = [row for row in top[:start] if shape.could_name(row)], top[start:]
+    if above and _is_prose(top[top.index(above[-1]) : start]):
+        above = []
+    unnamed = len(data) > 1 and all(row.distinct < data[0].filled for row in above)
+    if unnamed and (_are_numeric_names(shape, data[0], data[1:]) or _stands_out(data[0], data[1:])):
+        return data[0].position + 1
+    heads = (row for i, row in enumerate(above) if _heads(shape, row, above[i + 1 :], aligned))
+    return next((row.position + 1 for row in heads), 0)
+
+
+def ask_about_header(shape: Shape, header: int, aligned: bool, notes: Notes) -> None:
+    """Ask where a row of data may have been taken for the names, or the names for a comment."""
+    above = [row for row in shape.top if row.position < header]
+    below, rivals = shape.top[len(above) :], list[Row | None]()
+    if not header:
+        rivals += [row for row in below if row.cells[0][:2] == "# " and shape.could_name(row)][-1:]
+    elif shape.fits(above[-1]) and not _are_numeric_names(shape, above[-1], below):
+        # A label written unlike those below it settles the matter, as sample above S1.
+        labels = {form(row.cells[0]) for row in below}
+        rivals += [None] * (0 in shape.typed or form(above[-1].cells[0]) in labels)
+    elif not aligned and len(above) > 1 and shape.width > 1:
+        # The rows without a gap above the names may be the true names and the first data.
+        first, *between = [
+            row for i, row in enumerate(above) if row.position - i == header - len(above)
+        ]
+        complete = first.distinct >= shape.width and len(shape.words(first)) == len(shape.typed) > 0
+        data = len(between) == 1 or any(map(shape.values, between[:-1]))
+        rivals += [first] * (complete and data and not _REMARK.search(first.cells[0]))
+    for rival in rivals:  # None stands for no row of names
+        own, other = (
+            f"Row {row.position + 1}: {row}" if row else "None: number the columns"
+            for row in (above[-1] if header else None, rival)
+        )
+        options = {"header": rival.position + 1 if rival else 0}
+        if header and rival:
+            other, options = f"{other}, with all below as data", options | {"keep_rows": True}
+        notes.ask("Which row holds the names?", {own: {"header": header}, other: options})
+
+
+def _is_prose(rows: list[Row]) -> bool:
+    """Whether the first row is a comment that is a sentence, or that further text follows."""
+    first, *later = (" ".join(row.cells).strip() for row in rows)
+    # Between separators, # may be a word of the first name: # Rooms,Sale price.
+    if first.startswith("# ") and any(cell[:1].isupper() for cell in rows[0].cells[1:]):
+        return False
+    prose = _SENTENCE.match(form(first)) or re.search(r"\w", "".join(later))
+    return bool(re.match(r"#\s(?!of\b)\S", rows[0].cells[0]) and prose)
 
 
 def _heads(shape: Shape, upper: Row, lower: list[Row], aligned: bool) -> bool:
@@ -164,7 +209,7 @@ def _heads(shape: Shape, upper: Row, lower: list[Row], aligned: bool) -> bool:
         return True
     if upper.filled < lower[0].filled or _REMARK.search(upper.cells[0]) or shape.is_units(upper):
         return False
-    complete = len({*upper.cells} - {""}) >= shape.width - (not upper.cells[0])
+    complete = upper.distinct >= shape.width - (not upper.cells[0])
     if all(map(shape.is_units, lower)):
         return complete or upper.filled > 2
     # Split at spaces, any title passes for a row of names.
@@ -172,36 +217,54 @@ def _heads(shape: Shape, upper: Row, lower: list[Row], aligned: bool) -> bool:
     if not (complete and adjoining and all(row.length == upper.length for row in lower)):
         return False
     # Loggers and survey tools put two rows about the columns under the names.
-    sparse = shape.is_units(lower[-1]) or len({*lower[-1].cells} - {""}) < len(shape.typed)
-    stack = len(lower) == 2 and upper.filled > 3 and sparse
-    return stack or all(shape.is_record(row) or shape.is_units(row) for row in lower)
+    sparse = shape.is_units(lower[-1]) or lower[-1].distinct < len(shape.typed)
+    described = len(lower) == 2 and upper.filled > 3 and sparse
+    return described or all(shape.is_record(row) or shape.is_units(row) for row in lower)
 
 
-def _numbers_name(shape: Shape, row: Row, below: list[Row]) -> bool:
-    """Whether a row that passes for data holds names such as years, doses or wavelengths."""
+def _are_numeric_names(shape: Shape, row: Row, below: list[Row]) -> bool:
+    """Whether a row that passes for data shows itself to be names, such as years or doses."""
     if len(shape.typed) > 1 and all(_WITH_UNIT.fullmatch(row.cells[j]) for j in shape.typed):
         return all(set(shape.typed) & set(_plain_numbers(other)) for other in below[:5])
-    numbers, others = _plain_numbers(row), [*map(_plain_numbers, below)]
-    values, steps = np.array([*numbers.values()]), np.diff([*numbers.values()])
-    if any(word[0].isalpha() for word in shape.words(row)[:1]) and row.filled > 1:
-        recurs = any(set(shape.words(row)) & set(other.cells) for other in below)
-        series = (steps > 0).all() and (len(values) > 2 or not (values % 1).any())
-        return (series or row.cells[0] in shape.words(row)) and not recurs
-    under = [(v, c) for j, v in numbers.items() if (c := [o[j] for o in others if j in o])]
-    if not under or row.filled < 2 or not ((steps > 0).all() or (steps < 0).all()):
+    if 0 in shape.typed and row.cells[0][:1].isalpha() and row.looks[0] is Look.TEXT:
+        return row.filled > 1 and all(other.cells[0] != row.cells[0] for other in below)
+    names, columns = _series_and_columns(row, below)
+    steps = np.abs(np.diff(names))
+    if len(steps) and not row.cells[0] and all(other.cells[0] for other in below):
+        return 0 not in shape.typed or _counts(names)  # an empty corner above the rows' labels
+    if not len(steps) or not _are_years(names).all():
         return False
-    # A series of names shows by an empty corner, or by being unlike the numbers under it.
-    counts = len(values) > 1 and values[0] in (0, 1) and (steps == 1).all()
-    if not row.cells[0] and all(other.cells[0] for other in below) and len(values) > 1:
-        return bool(counts or 0 not in shape.typed)
-    apart = len(below) > 1 and all(
-        not min(c) / 2 <= v <= 2 * max(c) and min(c) >= 0 for v, c in under
-    )
-    if _are_years(values).all():
-        rare = _are_years(np.concatenate([column for _, column in under])).mean() < 0.5
-        return rare and (abs(steps).max() <= 10 if len(steps) else apart and 0 not in shape.typed)
-    whole = len(below) > 1 and all(not v % 1 and any(x % 1 for x in c) for v, c in under)
-    return len(values) > 3 - whole and (apart or (counts and whole))
+    return bool(steps.max() <= 10 and _are_years(np.concatenate(columns)).mean() < 0.5)
+
+
+def _stands_out(row: Row, below: list[Row]) -> bool:
+    """Whether a row is a series unlike the numbers under it. It may still be data, so ask."""
+    names, columns = _series_and_columns(row, below)
+    if not len(names) or len(below) < 2:
+        return False
+    pairs = list(zip(names, columns, strict=True))
+    apart = all(min(c) >= 0 and not min(c) / 2 <= name <= 2 * max(c) for name, c in pairs)
+    whole = all(not name % 1 and any(value % 1 for value in c) for name, c in pairs)
+    if row.looks[0] is Look.TEXT:  # as in land,2020 and name,age,1,2,3
+        worded = any(
+            a is Look.TEXT and b in VALUES for a, b in zip(row.looks, below[0].looks, strict=True)
+        )
+        if (apart and _are_years(names).all()) or (worded and len(names) > 1):
+            return True
+    return len(names) > 3 - whole and (apart or (whole and _counts(names)))
+
+
+def _series_and_columns(row: Row, below: list[Row]) -> tuple[Floats, list[list[float]]]:
+    """A row's numbers, if they only rise or only fall, and the numbers under each."""
+    numbers, others = _plain_numbers(row), [*map(_plain_numbers, below)]
+    columns = {j: under for j in numbers if (under := [o[j] for o in others if j in o])}
+    series = np.array([numbers[j] for j in columns])
+    ordered = (np.diff(series) > 0).all() or (np.diff(series) < 0).all()
+    return (series, [*columns.values()]) if ordered else (series[:0], [])
+
+
+def _counts(values: Floats) -> bool:
+    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
 
 
 def _plain_numbers(row: Row) -> dict[int, float]:
@@ -218,6 +281,6 @@ def is_group_row(shape: Shape, header: Row, upper: Row) -> bool:
     adjoins = upper.position == header.position - 1 and upper.length <= header.length
     if not adjoins or not any(upper.cells[1:]) or _REMARK.search(upper.cells[0]):
         return False
-    repeated = len({*header.cells} - {""}) < header.filled
+    repeated = header.distinct < header.filled
     unnamed = any(high and not low for high, low in zip(upper.cells, header.cells, strict=True))
     return repeated or unnamed or len(set(shape.words(upper))) == len(shape.typed) > 1

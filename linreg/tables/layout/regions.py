@@ -116,7 +116,8 @@ def _data(grid: Grid, shape: Shape, block: Block, keep_rows: bool, notes: Notes)
     if len(top) > count > 2 and worded:
         rows = _without(grid, rows, rows < top[count].position, "details above the data", notes)
     for row in judge(grid, rows[:-1][: 2 if block.header else _FOOT_ROWS]):
-        title = not block.header and not shape.fits(row) and not shape.could_name(row)
+        stub = 2 * row.length < shape.width and shape.words(row)
+        title = not block.header and (stub or not shape.fits(row)) and not shape.could_name(row)
         described = block.header and not keep_rows and not shape.is_record(row)
         if not (shape.is_units(row) or (title and Look.TEXT in row.looks) or described):
             break

@@ -1,5 +1,7 @@
 """Rows of totals and averages, told by their numbers. Total is also the name of a company."""
 
+import re
+
 import numpy as np
 
 from linreg.errors import LinregError
@@ -14,7 +16,7 @@ from linreg.tables.values.numerals import read_numbers
 
 # A label lowers the proof that is needed. Totals in other languages are found without one.
 _SUM = (
-    r"(?i)^(?:(?:sub-?)?tota(?:ls?|le|ux)\b|(?:sum|summe|suma|somme|overall|all(?: \w+s)?)\W*$"
+    r"(?i)^(?:(?:sub-?)?tota(?:ls?|le|ux)\b|(?:sum|summ[ae]|suma|somme|overall|all(?: \w+s)?)\W*$"
     r"|(?:ins)?gesamt|итого|всего|[合总小共]\s*[计計]|全\s*国)|\b(?:sub)?totals?\W*$"
 )
 _MEAN = r"(?i)(?:^|\b)(?:mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|平均值?)\W*$"
@@ -63,66 +65,89 @@ def _may_sum_up(grid: Grid, layout: Layout, decimal: str) -> bool:
 
 @np.errstate(all="ignore")
 def _summaries(grid: Grid, layout: Layout, decimal: str) -> tuple[Bools, bool, Bools]:
-    """The rows that are proven summaries, whether the last may be one, and the labelled last."""
+    """The proven summaries, whether the last row may be one, and the labelled rows at the end."""
     rows, typed, last = layout.rows, layout.shape.typed, len(layout.rows) - 1
-    sums, means, statistics, drop = labels = np.zeros((4, len(rows)), bool)
-    numeric = [j for j in layout.columns if typed.get(j) is Look.NUMBER][:_NUMBER_COLUMNS]
-    for j in layout.columns[:_LABEL_COLUMNS]:
-        found = [matches(grid.cells(j, rows), words) for words in (_SUM, _MEAN, _STATISTIC)]
-        labels[:3] |= found
-        drop |= np.any(found, axis=0) & (j in typed)  # among numbers, it labels no real row
-    means &= means.sum() == 1  # one that recurs is a grade, as between Good and Poor
-    # Max is also a name, so it counts only in the block of summaries that ends the table.
+    sums, means, statistics, misplaced = _labelled(grid, layout)
+    # Max is also a name and a dose, so it counts only among the summaries that end the table.
     closing = np.logical_and.accumulate((sums | means | statistics)[::-1])[::-1]
+    drop = misplaced & (~statistics | (closing & (closing.sum() > 1)))
+    numeric = [j for j in layout.columns if typed.get(j) is Look.NUMBER][:_NUMBER_COLUMNS]
     columns = [read_numbers(grid.cells(j, rows), decimal).values for j in numeric]
     values = np.column_stack(columns or [np.full(len(rows), np.nan)])
     sums |= _subtotals(values)
     plain = ~(sums | closing)
     drop |= _add_up(values, plain, sums)
+    # Whatever its label, the first row may sum up the rest, and one of the last those above it.
     ends = sorted({0, *range(max(last - _LAST_ROWS, 0), last + 1)})
     for i, row in zip(ends, judge(grid, rows[ends]), strict=True):
-        others = plain & ~drop
-        others[i : None if i else 1] = False
+        others = plain & ~drop & (np.arange(len(rows)) < i if i else np.arange(len(rows)) > 0)
         labelled = layout.shape.values(row) < len(layout.columns)
         chance = _chance(values[i], values[others], labelled, bool(means[i]))
         # A row without a key like the others, such as a blank one, needs less proof.
         key = row.looks[min(layout.columns[0], len(row.looks) - 1)]
         chance /= 100 if key is not typed.get(layout.columns[0], Look.TEXT) else 1
+        # One that is numbered like its neighbour, as site 7 after site 6, needs more.
+        pair = grid.cells(layout.columns[0], rows[max(i - 1, 0) :][:2]).fill_null("").to_pylist()
+        numbered = key is Look.TEXT and len({re.sub(r"\d+", "0", k) for k in pair}) < len({*pair})
+        chance *= 100 if numbered else 1
         drop[i] |= chance < _PROVEN
     drop |= closing & statistics & drop[-_LAST_ROWS:].any()
-    follows = closing.sum() > 1 or (drop[-3:].any() and not drop[:-4].any() and not drop[0])
-    return drop, bool(last and (sums[-1] or means[-1] or follows or chance < _DOUBTFUL)), closing
+    named = sums[-1] or means[-1] or misplaced[-1] or closing.sum() > 1
+    under_total = drop[-3:].any() and not drop[:-4].any() and not drop[0]
+    return drop, bool(last and (named or under_total or chance < _DOUBTFUL)), closing
+
+
+def _labelled(grid: Grid, layout: Layout) -> Bools:
+    """The rows labelled as sums, means and other statistics, and those with it among numbers."""
+    sums, means, statistics, misplaced = labels = np.zeros((4, len(layout.rows)), bool)
+    for j in layout.columns[:_LABEL_COLUMNS]:
+        cells = grid.cells(j, layout.rows)
+        for marked, words in ((sums, _SUM), (means, _MEAN), (statistics, _STATISTIC)):
+            found = matches(cells, words)
+            misplaced |= found & (j in layout.shape.typed)
+            # A word that recurs is a level, as Average between Good and Poor, or N beside Y.
+            marked |= found & (marked is sums or len(cells.filter(found).unique()) == found.sum())
+    return labels
 
 
 def _chance(row: Floats, others: Floats, labelled: bool, called_mean: bool = False) -> float:
-    """How likely a row of data is to match the sums or means of the others as closely as this."""
+    """How likely a row of data is to match the sums or means of the others as closely as this.
+
+    It is a product over the columns: the width that counts as a match, over the range in which
+    an ordinary value might have fallen.
+    """
     known = np.isfinite(row) & np.isfinite(others).any(axis=0)
     row, others = row[known], others[:, known]
     if len(others) < 2 or not len(row):
         return np.inf
     total, mean, count = np.nansum(others, 0), np.nanmean(others, 0), (np.abs(others) > 0).sum(0)
     low, high = np.nanmin(others, 0), np.nanmax(others, 0)
-    step, own = _step(others[:_LONGEST_RUN]), np.minimum(_step(row[None]), 1)
-    slack = np.where(step < 1, step * np.sqrt(count), own) / 2  # parts may have been rounded
+    step, own_step = _step(others[:_LONGEST_RUN]), np.minimum(_step(row[None]), 1)
+    slack = np.where(step < 1, step * np.sqrt(count), own_step) / 2  # parts may have been rounded
     slack[row == 2 * high] = 0  # the last of a series that doubles is all but the sum of the rest
     is_sum = np.abs(row / total - 1) <= slack / np.abs(total) + 1e-12
     is_sum &= ~np.isclose(row, [low, high], 0.01, 0).any(axis=0)  # one part alone is no sum
-    matched = is_sum | (np.abs(row - mean) <= 0.501 * own)
+    matched = is_sum | (np.abs(row - mean) <= 0.501 * own_step)
     within = (low <= row) & (row <= high)
-    outside = is_sum & ~within
-    if not (outside.any() or matched.all()):
+    clear_sum = is_sum & ~within
+    if not (clear_sum.any() or matched.all()):
         return np.inf
+    as_sum = np.maximum(2 * slack, step) / np.abs(total) / count
     # A mean often has more decimals than the values, as a further value seldom has.
-    width = np.where(own < np.minimum(step, 1), own / 10, np.maximum(own, step))
-    inside = np.maximum(width, 1e-9 * np.abs(row)) / (2.5 * np.nanstd(others, 0))
-    chances = np.where(outside, np.maximum(2 * slack, step) / np.abs(total) / count, inside)
+    width = np.where(own_step < np.minimum(step, 1), own_step / 10, np.maximum(own_step, step))
+    as_mean = np.maximum(width, 1e-9 * np.abs(row)) / (2.5 * np.nanstd(others, 0))
+    chances = np.fmin(np.where(clear_sum, as_sum, as_mean), 1)
+    # A multiple of an earlier column, as calories are of grams, is no further evidence.
+    shares = others[:_LONGEST_RUN, :, None] / total[:, None]
+    proportional = np.isclose(shares, shares.swapaxes(1, 2), 1e-3).all(axis=0)
+    chances[np.tril(proportional, -1).any(axis=1)] = 1
     # Beside a sum, a rate lies within its column; any other number counts against the row.
-    chance = float(np.where(matched, np.fmin(chances, 1), np.where(within, 1, 30)).prod())
+    chance = float(np.where(matched, chances, np.where(within, 1, 30)).prod())
     if called_mean:
         return chance * 1e-4
-    chance *= 100 if not labelled else 1 if outside.any() else 30
+    chance *= 100 if not labelled else 1 if clear_sum.any() else 30
     # Two rows prove nothing, and numbers alone at the means may be the centre of a design.
-    return chance if len(others) > 2 and (labelled or outside.any()) else max(chance, _PROVEN)
+    return chance if len(others) > 2 and (labelled or clear_sum.any()) else max(chance, _PROVEN)
 
 
 def _step(values: Floats) -> Floats:
@@ -136,6 +161,7 @@ def _subtotals(values: Floats) -> Bools:
     """The rows that each sum the run above them, if there are several and chance is ruled out."""
     found, start, chance = np.zeros(len(values), bool), 0, 1.0
     while len(run := values[start : start + _LONGEST_RUN]):
+        # A row that sums those above it is half of the running total, itself included.
         hits = np.flatnonzero(np.isclose(np.nancumsum(run, axis=0), 2 * run, 1e-3).any(axis=1))
         chances = ((_chance(run[i], run[:i], True), i) for i in hits[hits > 2][:_LAST_ROWS])
         own, end = next((pair for pair in chances if pair[0] < _DOUBTFUL), (1, 0))
@@ -148,17 +174,17 @@ def _subtotals(values: Floats) -> Bools:
 def _add_up(values: Floats, plain: Bools, sums: Bools) -> Bools:
     """Which of `sums` are the sum of all plain rows, or of the run of them above or below."""
     marked = np.flatnonzero(~plain)
+    # Marked row k stands between the runs of plain rows k and k + 1.
     run = np.cumsum(~plain)[plain]
-    sizes = np.bincount(run, minlength=len(marked) + 1)
-    runs = np.column_stack(
-        [np.bincount(run, np.nan_to_num(column), len(sizes)) for column in values[plain].T]
-    ).astype(float)
+    several = np.bincount(run, minlength=len(marked) + 1) > 1
+    runs = np.zeros((len(several), values.shape[1]))
+    np.add.at(runs, run, np.nan_to_num(values[plain]))
     own, result = values[marked], np.zeros(len(plain), bool)
     # One matching column is enough, since rates and years are not summed.
-    whole = _agree(own, runs.sum(axis=0), 0.01) & (sizes.sum() > 1)
-    above, below = (_agree(own, run, 0.001, share=0.5) for run in (runs[:-1], runs[1:]))
-    below &= sizes[1:] > 1
-    proven = whole | (above & (sizes[:-1] > 1)) | (below & (below.sum() > 1))
+    whole = _agree(own, runs.sum(axis=0), 0.01) & (len(run) > 1)
+    above = _agree(own, runs[:-1], 0.001, share=0.5) & several[:-1]
+    below = _agree(own, runs[1:], 0.001, share=0.5) & several[1:]
+    proven = whole | above | (below & (below.sum() > 1))
     # Equalling one row proves nothing, except beside other totals.
     result[marked] = proven | (_agree(own, runs[:-1], 0, share=1) & proven.any())
     result &= sums

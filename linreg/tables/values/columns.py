@@ -18,11 +18,13 @@ from linreg.tables.values.cells import among, blanked, mask, matches
 from linreg.tables.values.dates import YEAR_AND_MONTH, numbered_dates, read_dates, read_durations
 from linreg.tables.values.labels import as_written, read_labels
 from linreg.tables.values.marks import are_lists
-from linreg.tables.values.missing import for_column, suspected_codes
+from linreg.tables.values.missing import for_column, is_missing_in, suspected_codes
 from linreg.tables.values.numerals import Numbers, plain_numbers, read_numbers
 
 _SAMPLE_CELLS = 500
 _FEW_LABELS, _FEW_WORDS = 12, 3
+# 1:20 may be a ratio and (2) an item. One padded cell, such as 8:05, shows a column of times.
+_LIKE_LABELS = r"^(?:[1-9]\d*:[1-9]\d*|\(\d\))$"
 _NO_STRAYS = pd.DataFrame({"row": [0], "column": "", "text": ""})[:0]
 
 
@@ -32,7 +34,7 @@ class ColumnReader:
 
     reading: Reading
     used: Options
-    declared: list[str]  # the codes for missing values that the file names
+    declared: list[float]  # the codes for missing values that the file names
     notes: Notes
     units: dict[str, str] = field(default_factory=dict)
     _strays: list[pd.DataFrame] = field(default_factory=list)
@@ -129,6 +131,8 @@ class ColumnReader:
         signed = matches(odd, r"^[\d.,]+ ?[-+KMB]$")
         if self.used.decimal != "," and are_lists(cells) and matches(cells, ",").any():
             verdict, odd = False, cells.filter(matches(cells, ","))
+        elif matches(cells.drop_null()[:_SAMPLE_CELLS], _LIKE_LABELS).all():
+            verdict, odd = False, cells.drop_null()
         elif len(odd) and signed.all() and (few_values or len(odd) > max(0.05 * total, 1)):
             verdict = False
         elif len(odd) <= max(0.05 * total, 1) or matches(odd, r"^[<>≤≥]=? ?[-\d.,]+$").all():
@@ -152,13 +156,14 @@ class ColumnReader:
         values[stray] = np.nan
         kept = self._by_value(for_column(self.reading.not_missing, name))
         asked = self._by_value(for_column(self.reading.missing, name))
-        declared = np.setdiff1d(np.array(self.declared, float), kept)
+        named = {code for code in {*self.declared} - {*kept, *asked} if (values == code).any()}
+        declared = [code for code in named if is_missing_in(values, code)]
         for codes, why in ((asked, "you asked"), (declared, "the file says")):
             if len(codes):
                 values[self._noted(np.isin(values, codes), cells, name, why)] = np.nan
-        for value in set(suspected_codes(values)) - set(kept):
+        for value in sorted({*suspected_codes(values), *named} - {*kept, *declared}):
             # A positive code such as 99 may well be a value in another column.
-            code, shown = [f"{name}=" * (value > 0) + number_text(value)], f"{value:.10g}"
+            code, shown = [f"{name}=" * (value >= 0) + number_text(value)], f"{value:.10g}"
             answers = {f"{shown} is a value": {"not_missing": code}}
             answers[f"{shown} is missing"] = {"missing": code}
             self.notes.ask(f"is {shown} a value, or a code for a missing one?", answers, name)

@@ -16,7 +16,7 @@ YEAR_AND_MONTH = r"^((?:1[89]|20)\d\d)-(0[1-9]|1[0-2])$"
 _NO_DATE = np.datetime64("NaT", "us")
 _DAY_ZERO = np.datetime64("1899-12-30", "us")
 _DATE_NAME = re.compile(
-    r"(?i)(?:^|[\W_])(?:date|datum|fecha|when|timestamp|y+mmdd)$|^date[\W_]|日期$"
+    r"(?i)(?:^|[\W_])(?<!\bto.)(?<!_to_)(?:date|datum|fecha|timestamp|y+mmdd)$|^date[\W_]|日期$"
 )
 
 
@@ -27,8 +27,10 @@ def read_dates(cells: pa.Array, name: str, order: str | None, notes: Notes) -> n
     encoded = cells.dictionary_encode()
     written = pc.replace_substring_regex(encoded.dictionary, YEAR_AND_MONTH, r"\1-\2-01")
     readings, zoned = _spelled_dates(written)
-    day, month = readings.values()
-    either = (day != month) & ~(np.isnat(day) & np.isnat(month))
+    if order != "year first" and not _may_start_with_year(*readings.values()):
+        readings.pop("year first", None)
+    day, *others = readings.values()
+    either = np.any([day.view(np.int64) != other.view(np.int64) for other in others], axis=0)
     # The evidence, strongest first: dates that exist only one way round, the user, even steps.
     proof = {
         way: (-np.isnat(dates).sum(), way == order, _step_evenly(dates))
@@ -43,13 +45,21 @@ def read_dates(cells: pa.Array, name: str, order: str | None, notes: Notes) -> n
         return None
     if either.any():
         notes.about(name, f"dates were read {ways[0]}")
-        if proof[ways[0]] == proof[ways[1]] and not dotted:
+        ways = [way for way in ways if proof[way] == proof[ways[0]]]
+        if len(ways) > 1 and not dotted:
             example = quoted(written[int(either.argmax())].as_py())
             answers = {way.capitalize(): {"date_order": way} for way in ways}
-            notes.ask(f"does {example} have the day first, or the month?", answers, name)
+            rival = "the year" if "year first" in ways else "the month"
+            notes.ask(f"does {example} have the day first, or {rival}?", answers, name)
     if zoned:
         notes.about(name, "times were converted to UTC")
     return dates
+
+
+def _may_start_with_year(*readings: np.ndarray) -> bool:
+    """Whether the last reading, of 23-01-05 as 2023, gives more dates or closer ones."""
+    *usual, own = [(np.isnat(d).sum(), np.fmax.reduce(d) - np.fmin.reduce(d)) for d in readings]
+    return all(own < other for other in usual)
 
 
 def _step_evenly(dates: np.ndarray) -> bool:
@@ -111,24 +121,30 @@ def _spelled_dates(cells: pa.Array) -> tuple[dict[str, np.ndarray], bool]:
     shaped = year_first | short_year | (third >= 1000)
     shaped &= ~(short_year & matches(cells, r"^(\d\.\d\d?|\d\d\.\d)\."))
     shaped &= name_first | name_second | ~matches(part["mark"], "^ ")
-    year = np.where(year_first, first, third + short_year * np.where(third < 69, 2000, 1900))
 
     hour, minute, seconds = (_field(part[name]) for name in ("hour", "minute", "seconds"))
     hour = np.where(matches(part["half"], "."), hour % 12, hour)
     hour += 12 * matches(part["half"], "^[pP]")
     offset = 60 * _field(pc.utf8_ltrim(part["zone"], "+-")) + _field(part["zone_minutes"])
     offset[matches(part["zone"], "^-")] *= -1
-    shaped &= (year >= 1) & (hour <= 24) & (minute < 60) & (seconds < 61)
+    shaped &= (hour <= 24) & (minute < 60) & (seconds < 61)
     time = np.round(((hour * 60 + minute - offset) * 60 + seconds) * 1e6).astype("timedelta64[us]")
 
+    # For each order, the cells that start with their month, and those that start with their year.
+    orders = {"day first": (name_first, year_first)}
+    orders["month first"] = (name_first | numeric, year_first)
+    if matches(cells, r"^\d\d[-/]\d\d[-/]\d\d\b").all():
+        orders["year first"] = (name_first, numeric)
     readings = {}
-    for way, month_first in (("day first", name_first), ("month first", name_first | numeric)):
-        month = np.where(month_first, first, second)
-        day = np.where(year_first, third, np.where(month_first, second, first))
+    for way, (month_leads, year_leads) in orders.items():
+        year = np.where(year_leads, first, third)
+        year += short_year * np.where(year < 50, 2000, 1900)
+        month = np.where(month_leads, first, second)
+        day = np.where(year_leads, third, np.where(month_leads, second, first))
         start = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
         date = start + (day - 1).astype("timedelta64[D]")
-        real = shaped & (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
-        readings[way] = np.where(real, date + time, _NO_DATE)
+        real = (year >= 1) & (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
+        readings[way] = np.where(shaped & real, date + time, _NO_DATE)
     return readings, bool(offset.any())
 
 

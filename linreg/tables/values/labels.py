@@ -57,6 +57,12 @@ def read_labels(cells: pa.Array, name: str, reading: Reading, notes: Notes) -> p
     return pd.Categorical.from_codes(np.append(rank[group], -1)[codes], categories)
 
 
+def in_order(labels: pd.Categorical, levels: list[str]) -> pd.Categorical:
+    """With the levels in the order that a file stores. Any that it does not name come last."""
+    place = {level: i for i, level in enumerate(levels)}
+    return labels.reorder_categories(sorted(labels.categories, key=lambda c: place.get(c, np.inf)))
+
+
 def spelling_keys(labels: Iterable[object]) -> list[str]:
     """Equal for two of these labels where a column of them would be merged."""
     texts = [unicodedata.normalize("NFKC", str(label)) for label in labels]

@@ -155,9 +155,13 @@ def _dressed(
         factors = 10.0 ** np.array(list(SCALES.values()))[scales.to_numpy()]
         large = np.round(values[scaled] * factors, 6)
         # K is a thousand beside M, after $, or where 1.5K follows 900. Else it may be kelvin.
-        proven = np.ptp(factors) or not matches(part["scale"], "^[KMB]$").any()
-        proven = proven or matches(symbols.filter(scaled), f"^{CURRENCY}$").all()
-        proven = proven or forced or (np.abs(large) / 500 < bare.max(initial=0)).any()
+        proven = (
+            forced
+            or not matches(part["scale"], "^[KMB]$").any()
+            or (1e6 in factors and np.ptp(factors))
+            or matches(symbols.filter(scaled), f"^{CURRENCY}$").all()
+            or (np.abs(large) / 10 < bare.max(initial=0)).any()
+        )
         values[scaled] = large if proven else np.nan
         done["abbreviated numbers were written out"] = scaled
     counts = symbols.filter(matches(symbols, ".") & ~np.isnan(values)).value_counts()

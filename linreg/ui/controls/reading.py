@@ -35,7 +35,7 @@ _TYPED = ("encoding", "separator", "header")  # take values that are not listed
 _RARER = {
     "date_order": (
         "Dates such as 01/02/2024",
-        {"day first": "Day first", "month first": "Month first"},
+        {"day first": "Day first", "month first": "Month first", "year first": "Year first"},
     ),
     "last_row": ("The last row is", {"data": "Data", "total": "A total"}),
     "blocks": ("Tables under the same names", {"joined": "Joined", "apart": "Apart"}),

@@ -36,4 +36,4 @@ def read_frame(
     for sentence in found["notes"]:
         notes.add(sentence)
     batch = pa.ipc.open_stream(pa.py_buffer(output[end + 1 :])).read_next_batch()
-    return TypedColumns(batch.schema.names, batch.columns, found["categories"])
+    return TypedColumns(batch.schema.names, batch.columns, found["levels"], found["coded"])

@@ -15,10 +15,11 @@ import pyarrow.compute as pc
 from linreg.errors import LinregError
 from linreg.support.wording import quoted
 from linreg.tables.formats.delimited import to_utf8
-from linreg.tables.formats.frames.columns import LazyTable, Tables
+from linreg.tables.formats.frames.columns import LazyTable, Tables, category
 from linreg.tables.formats.source import check_shape
 from linreg.tables.notes import Notes
 
+_LEVEL = re.compile(r"""'[^']*'|"[^"]*"|[^\s,}][^,}]*""")
 _ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+('(?:\\.|[^'\\])*'|"[^"]*"|[^\s{]+)\s*(.*)""")
 _DATE_FIELDS = {"yyyy": "%Y", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
 
@@ -72,7 +73,9 @@ def _cells(written: pd.Series, name: str, kind: str) -> pa.Array:
     cells = pc.utf8_trim_whitespace(pa.array(written.to_numpy(object), pa.string()))
     cells = pc.if_else(pc.equal(cells, "?"), None, cells)
     if kind.startswith("{"):
-        return cells.dictionary_encode()
+        declared = [_unquoted(level.strip()) for level in _LEVEL.findall(kind.strip()[1:])]
+        levels = dict.fromkeys([*declared, *cells.unique().to_pylist()])
+        return category(cells, pa.array(list(levels), pa.string()))
     if kind.lower().startswith(("numeric", "real", "integer")):
         try:
             return cells.cast(pa.float64())

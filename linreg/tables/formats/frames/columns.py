@@ -25,10 +25,16 @@ class LazyTable(NamedTuple):
 Tables = dict[str, LazyTable]  # the only table of a file that names none is under ""
 
 
+def category(cells: pa.Array, levels: pa.Array) -> pa.Array:
+    """The cells as a category whose levels keep their order, since the first is the reference."""
+    levels = levels.drop_null()
+    return pa.DictionaryArray.from_arrays(pc.index_in(cells, levels), levels)
+
+
 def labelled(cells: pa.Array, labels: Mapping[Any, str], name: str, notes: Notes) -> pa.Array:
     """A category if most of the distinct values have a label. An age with "99 or more" is none."""
-    encoded = cells.dictionary_encode()
-    values = encoded.dictionary.to_pylist()
+    codes = cells.unique().drop_null().sort()
+    values = codes.to_pylist()
     named = [value for value in values if labels.get(value)]
     if not named:
         return cells
@@ -40,8 +46,8 @@ def labelled(cells: pa.Array, labels: Mapping[Any, str], name: str, notes: Notes
     texts = [labels.get(value) or code for value, code in zip(values, written, strict=True)]
     uses = Counter(texts)  # two codes with one label stay apart
     texts = [t if uses[t] == 1 else f"{t} ({code})" for t, code in zip(texts, written, strict=True)]
-    category = pa.DictionaryArray.from_arrays(encoded.indices, pa.array(texts, pa.string()))
-    return pa.StructArray.from_arrays([category, cells], ["labels", "codes"])
+    levels = pa.DictionaryArray.from_arrays(pc.index_in(cells, codes), pa.array(texts, pa.string()))
+    return pa.StructArray.from_arrays([levels, cells], ["labels", "codes"])
 
 
 def dates(counts: pa.Array, seconds_each: float, epoch: str) -> pa.Array:

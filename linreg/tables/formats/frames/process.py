@@ -40,9 +40,11 @@ def convert(request: dict[str, Any], data: bytes, output: BinaryIO) -> None:
             raise LinregError(
                 f"There is no table {quoted(name)}; the file has {listing([*tables])}."
             )
+        stored = tables[name].columns()
+        found["coded"] = [column for column, cells in stored if pa.types.is_struct(cells.type)]
         columns = [
             (column, _labels_or_codes(cells, column in request["numbers"]))
-            for column, cells in tables[name].columns()
+            for column, cells in stored
         ]
         fields = [pa.field(name, cells.type) for name, cells in columns]
         plain = plain_fields(fields, notes)
@@ -50,7 +52,7 @@ def convert(request: dict[str, Any], data: bytes, output: BinaryIO) -> None:
         arrays = [cells for field, (_, cells) in zip(fields, columns, strict=True) if field in kept]
         categories = {field.name for field in plain if pa.types.is_dictionary(field.type)}
         typed = typed_columns(pa.table(arrays, schema=pa.schema(plain)), categories, notes)
-        found |= {"notes": notes.sentences(), "categories": typed.categories}
+        found |= {"notes": notes.sentences(), "levels": typed.levels}
         batch = pa.record_batch(typed.columns, names=typed.names)
     except LinregError as error:
         found["refusal"] = str(error)

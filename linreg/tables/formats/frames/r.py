@@ -14,7 +14,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linreg.errors import LinregError
-from linreg.tables.formats.frames.columns import DAY, Columns, LazyTable, Tables, dates, labelled
+from linreg.tables.formats.frames.columns import (
+    DAY,
+    Columns,
+    LazyTable,
+    Tables,
+    category,
+    dates,
+    labelled,
+)
 from linreg.tables.formats.source import check_shape
 from linreg.tables.notes import Notes
 
@@ -135,7 +143,8 @@ def _column(column: _Object, name: str, rows: int, notes: Notes) -> pa.Array:
     if column.type == "LGL":
         return pc.if_else(cells, "TRUE", "FALSE")
     if "factor" in classes:
-        return column.attributes["levels"].values().take(pc.subtract(cells, 1)).dictionary_encode()
+        levels = column.attributes["levels"].values()
+        return category(levels.take(pc.subtract(cells, 1)), levels)
     if "Date" in classes:
         return dates(cells, DAY, "1970-01-01")
     if "POSIXct" in classes:
