@@ -83,6 +83,8 @@ class Expression:
 
     @property
     def features(self) -> tuple[str, ...]:
+        if self.operator == "column":
+            return self.operands
         return tuple(dict.fromkeys(p.operands[0] for p in self.parts if p.operator == "column"))
 
     def written(self, spell: Callable[[str], str] = backticked) -> str:

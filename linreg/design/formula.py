@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
-from linreg.design import dates
+from linreg.design import dates, inputs
 from linreg.design.expressions import Columns, Expression, backticked, enclosed, numeral
 from linreg.design.response import Response
 from linreg.support.results import lazy
@@ -21,9 +22,25 @@ class Factor:
     raw: bool = False  # "poly" is not centred
     reference: str | float | None = None  # the baseline of "C"
 
+    def __post_init__(self) -> None:
+        # A wide table has thousands, each looked up many times.
+        vars(self)["_hash"] = hash((self.source.operator, self.source.operands, self.basis))
+
+    def __hash__(self) -> int:
+        return vars(self)["_hash"]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process hashes text differently."""
+        return Factor, (self.source, self.basis, self.size, self.raw, self.reference)
+
     @classmethod
     def of(cls, column: str, *functions: str) -> "Factor":
         return cls(Expression.of(column, *functions))
+
+    @property
+    def column(self) -> str | None:
+        """Its name, if this is a column as it stands."""
+        return None if self.basis else self.source.column
 
     @lazy
     def features(self) -> tuple[str, ...]:
@@ -118,7 +135,7 @@ class Formula:
     @lazy
     def dates(self) -> frozenset[str]:
         """The columns that it takes a trend, month or weekday of."""
-        parts = (part for factor in self.factors for part in factor.source.parts)
+        parts = (p for f in self.factors if f.source.column is None for p in f.source.parts)
         return frozenset(p.features[0] for p in parts if p.operator in ("trend", *dates.CALENDAR))
 
     @lazy
@@ -127,17 +144,25 @@ class Formula:
         right = " + ".join(terms if self.intercept else ["0", *terms]) or "1"
         return f"{self.response.text} ~ {right}" if self.response else f"~ {right}"
 
+    def check_size(self, rows: int) -> None:
+        """Before anything is computed: each factor and each term takes a column at least."""
+        inputs.check_cells(rows, max(len(self.terms), len(self.factors)))
+
     def over(self, features: Iterable[str]) -> "Formula":
         """For just these features: terms of any other go, and a new one enters as it stands."""
         wanted, known = dict.fromkeys(features), set(self.features)
         if wanted.keys() == known:
             return self
+        if not self.terms:
+            return replace(self, terms=tuple((Factor.of(name),) for name in wanted))
         kept = [term for term in self.terms if all(f in wanted for f in features_of(term))]
         present = {name for term in kept for name in features_of(term)}
         return self.with_terms([*kept, *((Factor.of(f),) for f in wanted if f not in present)])
 
     def replacing(self, changes: dict[Factor, Factor]) -> "Formula":
         """In every term that has the factor."""
+        if not changes:
+            return self
         return self.with_terms(tuple(changes.get(f, f) for f in term) for term in self.terms)
 
     def straightened(self) -> "Formula":

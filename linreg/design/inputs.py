@@ -98,6 +98,24 @@ def all_numbers(table: np.ndarray | pd.DataFrame) -> bool:
     return isinstance(table, np.ndarray) or all(t.kind in _NUMBER_KINDS for t in table.dtypes)
 
 
+class NamedColumns(dict[str, pd.Series]):
+    """A table's columns under these names. Each is taken out when it is first asked for."""
+
+    def __init__(self, table: np.ndarray | pd.DataFrame, names: Sequence[str]) -> None:
+        self._frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table, copy=False)
+        self._places = {name: j for j, name in enumerate(names)}
+        kinds = zip(names, self._frame.dtypes, strict=True)
+        self.numeric = {name for name, dtype in kinds if dtype.kind in _NUMBER_KINDS}
+
+    def __missing__(self, name: str) -> pd.Series:
+        return self.setdefault(name, self._frame.iloc[:, self._places[name]])
+
+    def block(self, names: Iterable[str]) -> Floats:
+        """Some of the `numeric` ones at once, which is far quicker than one by one."""
+        some = self._frame.take([self._places[name] for name in names], axis=1)
+        return some.to_numpy(dtype=float, na_value=np.nan)
+
+
 def is_category(column: pd.Series, label: str) -> bool:
     """Whether the column holds labels. A mixture of numbers and text is refused."""
     if isinstance(column.dtype, pd.CategoricalDtype | pd.StringDtype):

@@ -10,7 +10,6 @@ import pandas as pd
 
 from linreg.design import dates, inputs
 from linreg.design.blend import Blend
-from linreg.design.expressions import Columns
 from linreg.design.formula import Factor, Formula, features_of
 from linreg.design.frames import asked_terms
 from linreg.design.products import Product, WholeTerm, learn_coding, products_of
@@ -21,6 +20,8 @@ from linreg.support.arrays import Floats
 from linreg.support.blocks import row_blocks
 from linreg.support.limits import limits
 from linreg.support.results import lazy
+
+_COPIED_CELLS = 2**20
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,16 @@ class Design:
 
         features = inputs.default_names(width) if names is None else names
         formula = (asked or Formula(None, ())).over(features)
-        columns = _named_columns(table, features)
-        dated = [f for f in features if f in formula.dates or dates.holds_dates(columns[f])]
+        columns = inputs.NamedColumns(table, features)
+        others = (name for name in features if name not in columns.numeric)
+        dated = formula.dates.union(name for name in others if dates.holds_dates(columns[name]))
         columns |= {name: dates.as_dates(columns[name], name) for name in dated}
         if not powers:
             formula = formula.straightened()
-        if dated:
-            formula = formula.replacing({Factor.of(f): Factor.of(f, "trend") for f in dated})
-        inputs.check_cells(len(table), len(formula.terms))
-        codings = {f: coding for f in formula.factors if (coding := learn_coding(f, columns))}
+        formula = formula.replacing({Factor.of(f): Factor.of(f, "trend") for f in dated})
+        formula.check_size(len(table))
+        coded = (factor for factor in formula.factors if factor.column not in columns.numeric)
+        codings = {f: coding for f in coded if (coding := learn_coding(f, columns))}
         zones = {name: columns[name].dt.tz for name in dated}
         design = cls(names, width, bool(intercept) and formula.intercept, formula, codings, zones)
         design._check_size(len(table))
@@ -131,9 +133,9 @@ class Design:
         """A checked copy of y, on the scale of the fit."""
         return inputs.target(self.response.unless_applied(y) if self.response else y, rows)
 
-    def columns(self, table: np.ndarray | pd.DataFrame) -> Columns:
+    def columns(self, table: np.ndarray | pd.DataFrame) -> inputs.NamedColumns:
         """Those of a table of the features in their order, with dates on the training clock."""
-        columns = _named_columns(table, self.features)
+        columns = inputs.NamedColumns(table, self.features)
         for name, zone in self.zones.items():
             columns[name] = dates.in_zone(dates.as_dates(columns[name], name), zone)
         return columns
@@ -191,12 +193,24 @@ class Design:
             )
         return None
 
-    def _by_product(self, columns: Columns, rows: int) -> Floats:
+    def _by_product(self, columns: inputs.NamedColumns, rows: int) -> Floats:
         matrix, start = np.zeros((rows, len(self.terms)), order="F"), 0
-        cells = {factor: factor.cells(columns) for factor in self.formula.factors}
+        cells: dict[Factor, pd.Series] = {}
+        plain: dict[str, int] = {}  # a number that is a term as it stands -> its place
         for product in self.products:
-            product.fill(matrix[:, start : start + product.width], cells)
+            name = product.column
+            if name is not None and name in columns.numeric:
+                plain[name] = start
+            else:
+                cells |= {f: f.cells(columns) for f in product.factors if f not in cells}
+                product.fill(matrix[:, start : start + product.width], cells)
             start += product.width
+        names, places = list(plain), list(plain.values())
+        for some in row_blocks(len(names), rows, _COPIED_CELLS):
+            matrix[:, places[some]] = block = columns.block(names[some])
+            if not np.isfinite(block).all():
+                for name in names[some]:
+                    inputs.finite_numbers(columns[name], name)
         return matrix
 
     def _positions(self, names: tuple[str, ...]) -> list[int]:
@@ -205,10 +219,3 @@ class Design:
             if feature not in position:
                 raise LinregError(f"X has no column '{feature}', which the fit uses.")
         return [position[feature] for feature in self.features]
-
-
-def _named_columns(
-    table: np.ndarray | pd.DataFrame, names: tuple[str, ...]
-) -> dict[str, pd.Series]:
-    frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table, copy=False)
-    return {name: column for name, (_, column) in zip(names, frame.items(), strict=True)}

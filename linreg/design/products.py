@@ -15,7 +15,6 @@ from linreg.design.splines import Spline
 from linreg.design.terms import Coding, Dummies, Powers
 from linreg.errors import LinregError
 from linreg.support.arrays import Floats
-from linreg.support.results import lazy
 
 
 @dataclass(frozen=True)
@@ -45,24 +44,24 @@ def learn_coding(factor: Factor, columns: Columns) -> Coding | None:
     return None
 
 
-@dataclass(frozen=True)
 class Product:
     """Each column of one factor times each of the next. The first factor's vary fastest."""
 
-    factors: Term
-    codings: tuple[Coding | None, ...]
-
-    @lazy
-    def _names(self) -> list[list[str]]:
-        pairs = zip(self.factors, self.codings, strict=True)
-        return [coding.names if coding else [factor.label] for factor, coding in pairs]
-
-    @lazy
-    def width(self) -> int:
-        return prod(map(len, self._names))
+    def __init__(self, factors: Term, codings: Sequence[Coding | None]) -> None:
+        self.factors, self.codings = factors, codings
+        # The name of a column that is a term as it stands.
+        self.column = factors[0].column if len(factors) == 1 and not codings[0] else None
+        if self.column is None:
+            pairs = zip(factors, codings, strict=True)
+            self._names = [coding.names if coding else [factor.label] for factor, coding in pairs]
+        else:
+            self._names = [[self.column]]
+        self.width = prod(map(len, self._names))
 
     @property
     def names(self) -> list[str]:
+        if len(self._names) == 1:
+            return self._names[0]
         return [":".join(reversed(parts)) for parts in product(*reversed(self._names))]
 
     def fill(self, terms: Floats, cells: Mapping[Factor, pd.Series]) -> None:
@@ -103,6 +102,10 @@ def products_of(
     products, covered = [], {frozenset[Factor]()}
     for term in terms:
         whole, coded = frozenset(term), []
+        if len(term) == 1 and term[0] not in codings:
+            covered.add(whole)
+            products.append(Product(term, (None,)))
+            continue
         margins = [whole - {factor} for factor in term]
         for factor, margin in zip(term, margins, strict=True):
             coding = codings.get(factor)

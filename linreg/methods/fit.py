@@ -16,7 +16,7 @@ from linreg.support.arrays import Floats
 from linreg.support.results import Result, lazy
 from linreg.support.scores import Scores, score
 from linreg.support.weights import average_noise_weight, checked, weights_of
-from linreg.support.wording import listed
+from linreg.support.wording import listed, numbered
 
 INTERCEPT = "(intercept)"
 
@@ -189,7 +189,12 @@ class LinearFit(Fit):
         by_reason: dict[str, list[str]] = {}
         for term, reason in self.dropped.items():
             by_reason.setdefault(reason, []).append(term)
-        return tuple(f"Left out as {why}: {listed(terms)}." for why, terms in by_reason.items())
+        notes = [f"Left out as {why}: {listed(terms)}." for why, terms in by_reason.items()]
+        if self.rows.data is not None and self.rows.counted is not None:
+            why = "a missing value" + " or a weight of 0" * (self.rows.weights is not None)
+            rows = numbered("row", np.flatnonzero(~self.rows.counted) + 1)
+            notes.append(f"Left out for {why}: {rows}.")
+        return tuple(notes)
 
     def term_table(self) -> pd.DataFrame:
         """One row for each term, after the intercept's row if there is an intercept."""

@@ -67,7 +67,8 @@ def read_table(source: Source, **options: Any) -> Table:
     values = {name: reader.read(columns.pop(0), name) for name in steps(names)}
     values |= {name: in_order(values[name], levels) for name, levels in stored.items()}
     frame = pd.DataFrame(values, copy=False)
-    numeric = any(column.dtype.kind == "f" and column.count() for _, column in frame.items())
+    kinds = "fM" if reading.keep_rows else "f"  # rows to predict may hold nothing but dates
+    numeric = any(column.dtype.kind in kinds and column.count() for _, column in frame.items())
     if coded and not (numeric or forced):
         answers = {"The labels": {"categories": coded[:1]}, "The codes": {"numbers": coded}}
         notes.ask("No column holds plain numbers. Read the value labels, or their codes?", answers)

@@ -21,6 +21,7 @@ from linreg.workflow.problem import Problem
 
 MOST_TICKS, MOST_CURVES = 30, 6
 _EPOCH = 1970
+_SEASONAL_POINTS = 1200  # too few would draw a beat between them and the months
 _MOST_AVERAGED, _FEWEST_AVERAGED, _AVERAGED_CELLS = 5000, 200, 2**21
 _FEWEST_POINTS, _MOST_STRATA, _LEAST_SHARE = 40, 6, 0.05
 
@@ -136,6 +137,8 @@ def plot_course(
     (x, curve), (tested_x, tested_curve) = axis.place(X), axis.place(problem.X_test)
     count = len(split.drawn) if split else 1
     strata = np.zeros(len(X), np.intp) if held else _strata(model, drawing, count)
+    if isinstance(points, int) and dated and model.method.linear and _has_seasons(problem, along):
+        points = max(points, _SEASONAL_POINTS)
     if isinstance(points, int):
         each = points // (count * (strata.max() + 1))
         points = max(int(each), min(points, _FEWEST_POINTS))
@@ -186,6 +189,10 @@ def _at_real_levels(course: Course, problem: Problem) -> Course:
     linear = ridge(problem.X_train, problem.y_train, 1e-4, weights=1)
     shift = course.mean(lambda rows: linear.predict(rows) - linear.predict(real[rows]))
     return Course(course.layout, [replace(s, rows=real[s.rows]) for s in course.strands], shift)
+
+
+def _has_seasons(problem: Problem, date: str) -> bool:
+    return any(f.is_labelled and f.features == (date,) for f in problem.formula.factors)
 
 
 def _as_they_are(rows: pd.DataFrame) -> Blend:

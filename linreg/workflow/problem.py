@@ -300,6 +300,7 @@ def _like(y: pd.Series, values: pd.Series) -> pd.Series:
 
 def _unseen_in_terms(formula: Formula, training: pd.DataFrame, testing: pd.DataFrame) -> Bools:
     """Test rows with a level, such as a month, that no training row has. A log of 0 is refused."""
+    formula.check_size(len(training))
     unseen = np.zeros(len(testing), dtype=bool)
     for factor in formula.factors:
         if factor.source.column is None or factor.basis == "C":

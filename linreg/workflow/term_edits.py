@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from linreg.design.expressions import Expression, backticked
 from linreg.design.formula import Factor, Formula, features_of
@@ -12,6 +13,11 @@ _LONGEST_WRITTEN_OUT = 600  # characters; servers refuse very long addresses
 
 
 def plain_formula(target: str, features: Iterable[str]) -> Formula:
+    return _plain(target, tuple(features))
+
+
+@lru_cache(maxsize=8)  # the sidebar asks at every click, and a table may have 10,000 features
+def _plain(target: str, features: tuple[str, ...]) -> Formula:
     return Formula(Response(target), ()).over(features)
 
 

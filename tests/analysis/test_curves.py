@@ -104,7 +104,7 @@ def test_a_formulas_log_target_and_interaction_follow_too():
     line = Model(linreg.prepare(frame, "log(y) ~ log(x) + z * kind"), linreg.METHODS["ols"])
     curves = trace_curves(line, NO_VALUE, Drawing("z"))
     z = curves.layout.x
-    assert_allclose(10 * curves.y[0], 2 * z + 2 * norm.cdf((z - 1.2) / 0.5), atol=0.7)
+    assert_allclose(10 * np.log(curves.y[0]), 2 * z + 2 * norm.cdf((z - 1.2) / 0.5), atol=0.7)
 
 
 @pytest.mark.parametrize("zone", [None, "Europe/Paris"])

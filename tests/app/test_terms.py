@@ -13,6 +13,7 @@ from linreg.workflow.box_cox import most_likely, sweep_box_cox
 from linreg.workflow.curves import trace_curves
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
+from linreg.workflow.second_file import read_new_rows
 from linreg.workflow.sweep_summary import summarize_sweep
 from tests.app.driver import problems, readout, run
 
@@ -72,6 +73,20 @@ def test_the_script_prints_the_errors_on_screen(tmp_path, monkeypatch, capsys):
 def test_a_date_and_a_value_open_on_the_trend():
     series = FRAME[["day", "y"]].to_csv(index=False).encode()
     assert formula_of(run("Predict", series)) == "y ~ day"
+
+
+def test_a_second_file_of_dates_is_predicted():
+    data = linreg.prepare(FRAME, "y ~ day + month(day)")
+    fit, like = linreg.ols(data.X_train, data.y_train), linreg.read_table(FILE)
+    new, _ = read_new_rows(b"day\n31.03.2023\n15.08.2021\n", data, like)
+    expected = fit.predict({"day": ["2023-03-31", "2021-08-15"]})
+    assert_allclose(linreg.predict_rows(data, fit, new).prediction, expected)
+
+
+@pytest.mark.parametrize("page", ["Ridge", "Local_regression", "Compare"])
+def test_pages_take_products_dates_and_a_power_that_gives_wild_predictions(page):
+    formula = "boxcox(y, -1.5) ~ poly(x, 2) * g + day"
+    assert problems(run(page, FILE, formula=formula, split="random")) == []
 
 
 @pytest.mark.parametrize(("method", "value"), [("ridge", 3.0), ("lwlr", 0.3)])

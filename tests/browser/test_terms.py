@@ -4,6 +4,7 @@ import io
 
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 
 def click(visitor, group, name):
@@ -80,7 +81,7 @@ def test_textbook_models_by_pointing_and_clicking(new_visitor, reference):
     assert visitor.readouts()["Log-likelihood"] != before
     visitor.release()
     press(visitor, "Most likely")
-    assert visitor.address()["formula"] == [
+    expect(visitor.page.get_by_role("textbox", name="Formula")).to_have_value(
         "boxcox(SalePrice, 0.19) ~ `Gr Liv Area` + `Overall Qual`"
-    ]
+    )
     assert visitor.failures() == []

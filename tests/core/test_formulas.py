@@ -149,6 +149,7 @@ def test_incomplete_rows_are_left_out_and_can_be_traced():
     whole, groups = frame.drop(list("BEFH")), np.arange(12) % 3
     fit = linreg.ols("y ~ a + g", frame, weights="w")
     assert list(fit.row_table().index) == list(whole.index)
+    assert fit.notes[0] == "Left out for a missing value or a weight of 0: rows 2, 5, 6 and 8."
     assert_allclose(fit.coef, linreg.ols(whole[["a", "g"]], whole.y).coef)
     assert fit.rows.beside("b", "clusters").tolist() == whole.b.tolist()
     assert "w" not in linreg.ols("y ~ . - unused", frame, weights="w").design.features

@@ -90,6 +90,9 @@ def test_a_formula_past_the_limits_is_refused_before_it_is_expanded():
     labels = pd.DataFrame({name: np.arange(3000).astype(str) for name in "abc"}).assign(y=1)
     with pytest.raises(LinregError, match=r"27,000,000,000 terms is past the limit of .* cells"):
         linreg.ols("y ~ a:b:c", labels)
+    long = pd.DataFrame({"x": np.ones(60_000), "y": 1})
+    with pytest.raises(LinregError, match=r"1,000 terms is past the limit"):
+        linreg.prepare(long, "y ~ " + ":".join(f"I(x + {i})" for i in range(1000)))
 
 
 @given(st.lists(st.text(max_size=6), min_size=3, max_size=3, unique=True), st.text(max_size=6))

@@ -91,7 +91,11 @@ def model(data: Loaded) -> Formula:
 
 
 def formula_text(data: Loaded) -> str:
-    return settings.text(links.FORMULA) if formula(data) else _written(data, model(data))
+    if formula(data):
+        return settings.text(links.FORMULA)
+    plain = model(data)
+    key = data.cache("written", plain.response, plain.features, weight_column())
+    return key.get(lambda: _written(data, plain))
 
 
 def put_model(data: Loaded, new: Formula, text: str = "") -> None:
