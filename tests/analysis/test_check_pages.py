@@ -1,6 +1,7 @@
 """The findings on the pages: their words, their pictures and their buttons."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 
@@ -43,6 +44,13 @@ def test_an_added_variable_plot_holds_the_residuals_on_the_other_terms():
     others = sm.add_constant(np.delete(fit.matrix, column, axis=1))
     expected = [sm.WLS(v, others, weights).fit().resid for v in (fit.matrix[:, column], fit.y)]
     assert np.allclose(views.added_variable(fit, "height", np.arange(len(fit.y))), expected)
+
+
+def test_the_picture_of_a_bend_shows_what_a_correlated_feature_hides():
+    a, apart, noise = np.random.default_rng(0).uniform(-1, 1, (3, 2000))
+    table = pd.DataFrame({"a": a, "b": a**2 + 0.1 * apart, "y": 3 * a**2 + 0.3 * noise})
+    curve = picture(found(table)["Bend"], ResidualPlots(subject(table))).traces[-1]
+    assert curve["y"] == pytest.approx(3 * curve["x"] ** 2 - 1, abs=0.35)
 
 
 def test_a_spread_between_levels_is_drawn_by_level():
@@ -95,7 +103,7 @@ def test_weights_and_dropping_cure_an_upload():
     [
         (
             {"evidence": "bend", "plot": "scale"},
-            ["Residuals against shell_weight", "Scale–location"],
+            ["The effect of shell_weight", "Scale–location"],
         ),
         ({"plot": "added", "added": "length"}, ["Added variable: length"]),
         ({"plot": "order"}, ["Residuals in row order"]),
@@ -111,3 +119,10 @@ def test_the_first_screen_has_no_checks():
     assert not app.header and len(list(scenes(app))) == 1
     assert "bend in x" in findings(app := run("", method="ols"))
     assert findings(screen.click(app, "Give x a spline")) == ""
+
+
+def test_a_log_may_follow_leaving_out_the_only_zero():
+    table = faulty("growth")
+    table.loc[0, "y"] = 0
+    app = run("Least_squares", table.to_csv(index=False).encode(), without="1")
+    assert "spread" not in findings(press(app, "Take the log of y"))

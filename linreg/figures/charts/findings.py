@@ -52,6 +52,8 @@ def picture(finding: Finding, plots: ResidualPlots) -> Chart:
             return plots.scale_location(finding.along)
         case Influence():
             return plots.added_variable(finding.term, finding)
+        case Bend(along=along, spline=spline) if along and spline:
+            return plots.bend(along, spline)
         case Bend():
             return plots.residuals(finding.along)
         case Correlation():
@@ -95,7 +97,8 @@ def _bend(found: Bend) -> Words:
 
 
 def _correlation(found: Correlation) -> Words:
-    seen = f"Each residual has a correlation of {number(found.lag_one, 2)} with the one before."
+    lag_one = number(found.lag_one, 2, zeros=True)
+    seen = f"Each residual has a correlation of {lag_one} with the one before."
     if found.allowed_for:
         matters = "The standard errors allow for it."
     elif found.lag_one > 0:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from linreg.design.formula import Factor
+from linreg.design.formula import Factor, Formula
 from linreg.design.terms import level_name
 from linreg.figures.charts.fits import add_rows
 from linreg.figures.engine.chart import Chart, span
@@ -26,6 +26,11 @@ _EXTREMES_KEPT = 50
 def largest(values: Floats, count: int) -> Ints:
     """Their positions, the largest first."""
     return np.argsort(-np.nan_to_num(values), kind="stable")[:count]
+
+
+def _places(factor: Factor, cells: pd.Series) -> Floats:
+    """On an axis. A date's trend counts from 1970, and is drawn as the year."""
+    return np.asarray(cells.to_numpy(float) + 1970 * (factor.source.operator == "trend"))
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,22 @@ class ResidualPlots:
         caption = "A good fit leaves an even band round 0; a bend or a funnel is a warning."
         chart = Chart(title, "", self._residual, caption)
         return self._with_zero(self._along(chart, along, self.subject.residuals))
+
+    def bend(self, along: Factor, spline: Formula) -> Chart:
+        """The partial residuals of the fit with that spline."""
+        drawn = self.subject.take(self.rows)
+        bent = drawn.refit(spline)
+        if not (bent and (curves := views.curve_along(drawn, bent, along))):
+            return self.residuals(along)
+        name, x = name_of(along), _places(along, drawn.cells(along))
+        caption = "Points are partial residuals: the spline plus each row's residual from it."
+        effect = f"Effect on {self.subject.problem.target}"
+        chart = Chart(f"The effect of {name}", name, effect, caption)
+        self.scatter(chart, x, curves[0] + bent.fit.residuals)
+        order = np.unique(x, return_index=True)[1]
+        chart.line(x[order], curves[1][order], "The shape in use", INK, width=2, dash="dash")
+        chart.line(x[order], curves[0][order], "Spline", FIT)
+        return chart
 
     def scale_location(self, along: Factor | None = None) -> Chart:
         caption = "The orange line is level if the spread is the same everywhere."
@@ -120,8 +141,7 @@ class ResidualPlots:
             return self._smoothed(chart, self.fit.fitted, y)
         chart.x_title, cells = name_of(along), self.subject.cells(along)
         if not self.subject.is_category(along):
-            in_years = along.source.operator == "trend"
-            return self._smoothed(chart, cells.to_numpy(float) + 1970 * in_years, y)
+            return self._smoothed(chart, _places(along, cells), y)
         codes, levels = pd.factorize(cells, sort=True)
         chart.x_ticks = [shorten(level_name(level), 16) for level in levels]
         jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(self.rows))

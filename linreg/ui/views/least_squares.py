@@ -1,5 +1,6 @@
 """The parts of the Least squares page."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from linreg.errors import LinregError
 from linreg.figures.charts import readouts
 from linreg.figures.charts.diagnostics import band_chart, diagnostic_charts, most_influential
 from linreg.figures.charts.weight_powers import weight_power_scene
@@ -45,7 +47,9 @@ def infer(results: Results, level: float) -> Inference:
         fit, before, recipe = model.fit(0.0), None, workspace.analysis.recipe
         assert isinstance(fit, LeastSquaresFit)
         if recipe.pop("without", None):
-            before = replace(model, problem=prepare(workspace.data.frame, **recipe)).fit_like(fit)
+            with suppress(LinregError):  # a row may be left out because the model cannot take it
+                every_row = prepare(workspace.data.frame, **recipe)
+                before = replace(model, problem=every_row).fit_like(fit)
         rows, distances = model.problem.y_train.index, fit.cooks_distance
         influential = {int(rows[i]): distances[i] for i in most_influential(fit, 3)}
         return Inference(level, fit, before, fit.term_table(level), influential)

@@ -38,18 +38,29 @@ def find_bend(subject: Subject) -> Bend | None:
     for factor in steps(_suspects(subject)):
         for df in (df for df in dfs if df > factor.size):
             if _matters(test := subject.test_adding(_spline(subject.cells(factor), df)), level):
-                found.append((_bic(test), factor, df, test))
+                found.append((_bic(test), factor, df))
     if found:
-        _, factor, df, test = min(found, key=lambda each: each[0])
-        spline = subject.formula.replacing({factor: Factor(factor.source, "ns", df)})
-        cures = tuple(_simple_curve(subject, factor, df, level))
-        if not subject.refit(spline):  # as when it is crossed with very many levels
-            return Bend(factor, test, cures)
-        label = f"Give {name_of(factor)} a spline" + f" with {df} df" * factor.is_curve
-        return Bend(factor, test, (*cures, Cure(label, spline)), spline)
+        _, factor, df = min(found, key=lambda each: each[0])
+        return _bend_along(subject, factor, [more for more in dfs if more >= df], level)
     if len(subject.formula.features) > 1 and _matters(test := reset(subject), level):
         return Bend(None, test, tuple(_joint_cures(subject, level)))
     return None
+
+
+def _bend_along(subject: Subject, factor: Factor, dfs: list[int], level: float) -> Bend:
+    """With the least of these df that leaves no bend for a greater one to find."""
+    splines = {df: _spline(subject.cells(factor), df) for df in dfs}
+    for df in dfs:
+        formula = subject.formula.replacing({factor: Factor(factor.source, "ns", df)})
+        tried = subject.refit(formula)
+        greater = (terms for more, terms in splines.items() if more > df)
+        if not (tried and any(_matters(tried.test_adding(terms), level) for terms in greater)):
+            break
+    test, cures = subject.test_adding(splines[df]), tuple(_simple_curve(subject, factor, df, level))
+    if not tried:  # as when it is crossed with very many levels
+        return Bend(factor, test, cures)
+    label = f"Give {name_of(factor)} a spline" + f" with {df} df" * factor.is_curve
+    return Bend(factor, test, (*cures, Cure(label, formula)), formula)
 
 
 def reset(subject: Subject) -> FTest:

@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from linreg.design.formula import Factor
 from linreg.methods.lwlr import lwlr_path
-from linreg.methods.ols import LeastSquaresFit
+from linreg.methods.ols import LeastSquaresFit, ols
 from linreg.support.arrays import Floats, Ints
 from linreg.support.sampling import sample_rows
 from linreg.workflow import budgets
+from linreg.workflow.checks.subject import Subject
 
 _BANDWIDTHS = np.array([1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4])  # as shares of the range drawn
 _BINS, _FEWEST_VALUES = 256, 5
@@ -46,6 +48,23 @@ def unexplained(fit: LeastSquaresFit, term: str, rows: Ints) -> Floats:
     own = solution.inverse[np.flatnonzero(solution.kept == column)[0]]
     contrasts = fit.inference.contrasts(fit.matrix[rows])[:, : len(own)]
     return np.asarray(contrasts @ own / (own @ own) * solution.system.norms[column])
+
+
+def curve_along(straight: Subject, bent: Subject, factor: Factor) -> tuple[Floats, Floats] | None:
+    """The factor's effect in the `bent` fit, and the nearest to it that the `straight` one allows.
+
+    Plain residuals can hide a bend, since correlated features take up most of it.
+    """
+
+    def columns(fit: LeastSquaresFit) -> list[int]:
+        own = (t for t in fit.design.whole_terms.values() if len(t.factors) == 1)
+        return [j for t in own if next(iter(t.factors)).source == factor.source for j in t.columns]
+
+    if not (curved := columns(bent.fit)):
+        return None
+    effect = bent.fit.matrix[:, curved] @ bent.fit.coef.to_numpy()[curved]
+    effect -= effect.mean()
+    return effect, ols(straight.fit.matrix[:, columns(straight.fit)], effect).fitted
 
 
 def added_variable(fit: LeastSquaresFit, term: str, rows: Ints) -> tuple[Floats, Floats]:
