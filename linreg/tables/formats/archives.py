@@ -132,19 +132,12 @@ def open_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
 
 
 @contextmanager
-def refusing_damage(message: str = _DAMAGED) -> Iterator[None]:
+def refusing_damage(message: str = _DAMAGED, *others: type[Exception]) -> Iterator[None]:
+    damage = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
+    errors: tuple[type[Exception], ...] = (*damage, OverflowError, NotImplementedError, *others)
     try:
         yield
     except LinregError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        lzma.LZMAError,
-        EOFError,
-        OSError,
-        ValueError,
-        OverflowError,
-        NotImplementedError,
-    ) as error:
+    except errors as error:
         raise LinregError(message) from error

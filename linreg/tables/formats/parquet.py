@@ -6,22 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from linreg.errors import LinregError
+from linreg.tables.formats.archives import refusing_damage
 from linreg.tables.formats.source import check_bytes, check_shape
 from linreg.tables.formats.typed import TypedColumns, plain_fields, typed_columns
 from linreg.tables.notes import Notes
 
 
+@refusing_damage(
+    "The Parquet file is cut off or damaged.", pa.ArrowException, LookupError, TypeError
+)
 def read_parquet(data: bytes, notes: Notes) -> TypedColumns:
-    try:
-        return _read(data, notes)
-    except LinregError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-        raise LinregError("The Parquet file is cut off or damaged.") from error
-
-
-def _read(data: bytes, notes: Notes) -> TypedColumns:
     file = pq.ParquetFile(pa.BufferReader(data))
     about, schema = file.metadata, file.schema_arrow
     groups = [about.row_group(i) for i in range(about.num_row_groups)]

@@ -99,7 +99,8 @@ class Shape:
         # A name may also be a number above dates, or be absent above row numbers.
         unlike = any(row.looks[j] not in (kind, *_ABSENT) for j, kind in self.typed.items())
         corner = list(self.typed) == [0] and not row.cells[0]
-        return bool(self.words(row)) or not self.typed or corner or unlike > self.values(row)
+        named = self.words(row) or corner or (unlike and not self.values(row))
+        return bool(named) or not self.typed
 
     def is_units(self, row: Row) -> bool:
         dashes = set(row.cells) <= {"", "-", "–", "—"} and 2 * row.filled >= len(self.typed)
@@ -166,31 +167,33 @@ def guess_header(shape: Shape, aligned: bool) -> int:
 
 def ask_about_header(shape: Shape, header: int, aligned: bool, notes: Notes) -> None:
     """Ask where a row of data may have been taken for the names, or the names for a comment."""
+    if (rival := _rival_header(shape, header, aligned)) is None:
+        return
+    labels = {row.position + 1: f"Row {row.position + 1}: {row}" for row in shape.top}
+    labels[0] = "None: number the columns"
+    label, options = labels[rival], {"header": rival}
+    if 0 < rival < header:
+        label, options = f"{label}, with all below as data", options | {"keep_rows": True}
+    notes.ask("Which row holds the names?", {labels[header]: {"header": header}, label: options})
+
+
+def _rival_header(shape: Shape, header: int, aligned: bool) -> int | None:
+    """Another header that the file allows, if there is one."""
     above = [row for row in shape.top if row.position < header]
-    below, rivals = shape.top[len(above) :], list[Row | None]()
+    below = shape.top[len(above) :]
     if not header:
-        rivals += [row for row in below if row.cells[0][:2] == "# " and shape.could_name(row)][-1:]
-    elif shape.fits(above[-1]) and not _are_numeric_names(shape, above[-1], below):
+        comments = [row for row in below if row.cells[0][:2] == "# " and shape.could_name(row)]
+        return comments[-1].position + 1 if comments else None
+    if shape.fits(above[-1]) and not _are_numeric_names(shape, above[-1], below):
         # A label written unlike those below it settles the matter, as sample above S1.
-        labels = {form(row.cells[0]) for row in below}
-        rivals += [None] * (0 in shape.typed or form(above[-1].cells[0]) in labels)
-    elif not aligned and len(above) > 1 and shape.width > 1:
-        # The rows without a gap above the names may be the true names and the first data.
-        first, *between = [
-            row for i, row in enumerate(above) if row.position - i == header - len(above)
-        ]
-        complete = first.distinct >= shape.width and len(shape.words(first)) == len(shape.typed) > 0
-        data = len(between) == 1 or any(map(shape.values, between[:-1]))
-        rivals += [first] * (complete and data and not _REMARK.search(first.cells[0]))
-    for rival in rivals:  # None stands for no row of names
-        own, other = (
-            f"Row {row.position + 1}: {row}" if row else "None: number the columns"
-            for row in (above[-1] if header else None, rival)
-        )
-        options = {"header": rival.position + 1 if rival else 0}
-        if header and rival:
-            other, options = f"{other}, with all below as data", options | {"keep_rows": True}
-        notes.ask("Which row holds the names?", {own: {"header": header}, other: options})
+        alike = form(above[-1].cells[0]) in {form(row.cells[0]) for row in below}
+        return 0 if alike or 0 in shape.typed else None
+    # The rows that adjoin the names from above may be the true names and the first data.
+    first, *rest = [row for i, row in enumerate(above) if row.position - i == header - len(above)]
+    complete = first.distinct >= shape.width > 1 and len(shape.words(first)) == len(shape.typed) > 0
+    data = len(rest) == 1 or any(map(shape.values, rest[:-1]))
+    possible = complete and data and not aligned and not _REMARK.search(first.cells[0])
+    return first.position + 1 if possible else None
 
 
 def _is_prose(rows: list[Row]) -> bool:
@@ -245,13 +248,15 @@ def _stands_out(row: Row, below: list[Row]) -> bool:
     pairs = list(zip(names, columns, strict=True))
     apart = all(min(c) >= 0 and not min(c) / 2 <= name <= 2 * max(c) for name, c in pairs)
     whole = all(not name % 1 and any(value % 1 for value in c) for name, c in pairs)
-    if row.looks[0] is Look.TEXT:  # as in land,2020 and name,age,1,2,3
+    if row.looks[0] is Look.TEXT:  # years, as in land,2020, or a word too, as in name,age,1,2,3
         worded = any(
             a is Look.TEXT and b in VALUES for a, b in zip(row.looks, below[0].looks, strict=True)
         )
         if (apart and _are_years(names).all()) or (worded and len(names) > 1):
             return True
-    return len(names) > 3 - whole and (apart or (whole and _counts(names)))
+    if whole:  # above fractions, a shorter series will do
+        return len(names) > 2 and (apart or _counts(names))
+    return len(names) > 3 and apart
 
 
 def _series_and_columns(row: Row, below: list[Row]) -> tuple[Floats, list[list[float]]]:

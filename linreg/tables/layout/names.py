@@ -22,21 +22,17 @@ def join_rows(upper: list[str], lower: list[str]) -> list[str]:
 def distinct_names(written: list[str], notes: Notes) -> list[str]:
     plain = unguard(pa.array(written, pa.string())).to_pylist()
     tidy = [unicodedata.normalize("NFC", " ".join(name.split())) for name in plain]
-    taken, repeats = set(tidy), Counter[str]()
-    names: list[str] = []
-    blank: list[str] = []
-    renamed: list[str] = []
+    taken, repeats, names = set(tidy), Counter[str](), []
     for place, name in enumerate(tidy, 1):
         base = new = name or f"column {place}"
-        repeats[base] += 1
-        if not name or repeats[base] > 1:
-            while new in taken:
-                repeats[base] = max(repeats[base], 2)
-                new = f"{base} ({repeats[base]})"
-                repeats[base] += new in taken
-            taken.add(new)
-            (renamed if name else blank).append(new)
+        while new in taken and (repeats[base] or not name):
+            repeats[base] = max(repeats[base], 1) + 1
+            new = f"{base} ({repeats[base]})"
+        repeats[base] = max(repeats[base], 1)
+        taken.add(new)
         names.append(new)
+    blank = [new for new, name in zip(names, tidy, strict=True) if not name]
+    renamed = [new for new, name in zip(names, tidy, strict=True) if name not in ("", new)]
     if blank and any(tidy):
         notes.add(f"Columns without a name are called {listing(blank)}.")
     if renamed:
