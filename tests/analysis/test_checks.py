@@ -163,6 +163,15 @@ def test_robust_errors_allow_for_what_they_are_robust_to():
     assert allowed(errors="HAC", lags=0) == {"Spread"}
 
 
+def test_the_error_that_is_quoted_is_not_that_of_a_rare_level():
+    table = faulty("funnel")
+    table["rare"] = np.where(table.a.rank() > 394, "few", "most")
+    table.loc[table.rare == "few", "y"] += [15, -15] * 3
+    fit = subject(table).fit
+    assert (fit.with_errors("HC3").stderr / fit.stderr).idxmax() == "rare = most"
+    assert found(table)["Spread"].errors.term in ("a", "b")
+
+
 def test_the_order_of_the_rows_is_not_blamed_for_sorting():
     assert not found(clean_table(300, 1, 0, 1).sort_values("y"))
     assert set(found(faulty("square").sort_values("a"))) == {"Bend"}

@@ -22,6 +22,7 @@ from linreg.workflow.problem import Problem
 
 # Of each of the four checks that test something, so that about 6% of clean tables fail any.
 SIGNIFICANCE = 0.015
+_RARE = 30  # rows
 
 
 def name_of(factor: Factor) -> str:
@@ -60,9 +61,11 @@ class ErrorChange(NamedTuple):
 
     @classmethod
     def under(cls, errors: str, fit: LeastSquaresFit, but: str = "") -> "ErrorChange":
-        """`but` is a term whose error has another cause, and is passed over if there are more."""
-        ratios = (fit.with_errors(errors).stderr / fit.stderr).dropna()
-        ratios = ratios.drop(but, errors="ignore") if len(ratios) > 1 else ratios
+        """Rare levels and the term `but`, which a few rows rule, come last."""
+        ratios = fit.with_errors(errors).stderr / fit.stderr
+        rows = np.min([np.count_nonzero(fit.matrix != dummy, axis=0) for dummy in (0, 1)], axis=0)
+        typical = (rows >= _RARE) & (ratios.index != but)
+        ratios = (ratios[typical] if ratios[typical].count() else ratios).dropna()
         return cls(str(ratios.idxmax()), float(ratios.max())) if len(ratios) else cls("", 1.0)
 
 
