@@ -108,7 +108,10 @@ class NamedColumns(dict[str, pd.Series]):
         self.numeric = {name for name, dtype in kinds if dtype.kind in _NUMBER_KINDS}
 
     def __missing__(self, name: str) -> pd.Series:
-        return self.setdefault(name, self._frame.iloc[:, self._places[name]])
+        labels, place = self._frame.columns, self._places[name]
+        by_label = labels.is_unique and labels.nlevels == 1  # which takes half as long
+        column = self._frame[labels[place]] if by_label else self._frame.iloc[:, place]
+        return self.setdefault(name, column)
 
     def block(self, names: Iterable[str]) -> Floats:
         """Some of the `numeric` ones at once, which is far quicker than one by one."""

@@ -29,6 +29,7 @@ def find(visitor, label, option):
 
 
 def estimates(visitor):
+    click(visitor, "Method", "Least squares")
     assert visitor.failures() == []
     table = pd.read_csv(io.BytesIO(visitor.download("Coefficients")), index_col="term")
     return table["estimate"]
@@ -39,7 +40,7 @@ def test_textbook_models_by_pointing_and_clicking(new_visitor, reference):
         new_visitor(viewport={"width": 1366, "height": 1500}),
         "Click a feature to change it",
     )
-    visitor.open("?method=ols").upload(reference / "analyses/carseats.csv")
+    visitor.open().upload(reference / "analyses/carseats.csv")
     visitor.select("Target", "Sales")
     press(visitor, "Terms and formula")
     for one, other in ("Income", "Advertising"), ("Price", "Age"):

@@ -133,6 +133,9 @@ def lines(model: Model, at: SweepSummary) -> list[Text]:
     texts = [Text("Equation", _equations(model, at.values, at.coefficients))]
     if at.coefficients and at.coefficients.notes:
         texts.append(Text("Note", " ".join(at.coefficients.notes)))
+    if model.problem.powers and not model.method.linear:
+        words = "bends by itself, so it leaves out powers and splines. Least squares fits them."
+        texts.append(Text("Note", f"{model.method.label} {words}"))
     if model.problem.response:
         own, fitted = (
             shorten(t, 40) for t in (model.problem.original_target, model.problem.target)
