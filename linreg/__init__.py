@@ -19,15 +19,18 @@ from linreg.support.sampling import sample_rows
 from linreg.support.scores import Scores, score
 from linreg.tables import Table, read_table, summarize
 from linreg.teaching.simulation import Decomposition, Experiment, bias_variance
+from linreg.workflow.candidates import Candidate
 from linreg.workflow.comparison import Comparison, compare
 from linreg.workflow.inverse import inverse_predict
 from linreg.workflow.overview import correlations
 from linreg.workflow.prediction import predict_rows
 from linreg.workflow.problem import prepare
 from linreg.workflow.scored_rows import scored_rows
+from linreg.workflow.side_by_side import SideBySide, side_by_side
 
 __all__ = [
     "METHODS",
+    "Candidate",
     "Comparison",
     "CrossValidation",
     "Decomposition",
@@ -42,6 +45,7 @@ __all__ = [
     "LocalPath",
     "RidgePath",
     "Scores",
+    "SideBySide",
     "Sweep",
     "Table",
     "anova",
@@ -69,5 +73,6 @@ __all__ = [
     "sample_rows",
     "score",
     "scored_rows",
+    "side_by_side",
     "summarize",
 ]

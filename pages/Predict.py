@@ -8,7 +8,7 @@ from linreg.ui.controls.models import (
 )
 from linreg.ui.controls.sidebar import choose_data
 from linreg.ui.controls.widgets import toolbar
-from linreg.ui.views import inverse, predict, profiler
+from linreg.ui.views import inverse, pinned, predict, profiler
 from linreg.ui.views.page import page
 
 with page("Predict", "Type new rows or upload them, and get a prediction for each."):
@@ -16,6 +16,7 @@ with page("Predict", "Type new rows or upload them, and get a prediction for eac
     with toolbar():
         results = choose_model(workspace, choose_method_for(workspace), errors=True)
         level = choose_level()
+    pinned.offer(results)
     with toolbar():
         way = predict.choose_way()
         drawing = choose_drawing(workspace)

@@ -47,6 +47,15 @@ class Response:
                 return special.boxcox(y, self.power)
             return FUNCTIONS[self.function](y) if self.function else y
 
+    def log_jacobian(self, y: Floats) -> float:
+        """The sum over the rows of the log of the transform's slope."""
+        if not self.function:
+            return 0.0
+        power = self.power if self.function == "boxcox" else TRANSFORMS[self.function]
+        factor = 2 if self.function == "sqrt" else _LOG_OF_BASE.get(self.function, 1)
+        logs = special.xlogy(power - 1, y + (self.function == "log1p"))
+        return float(logs.sum() - len(y) * np.log(factor))
+
     def of(self, column: pd.Series) -> pd.Series:
         """The target's column on this scale. A row that has no value there is refused."""
         values = self.transform(inputs.numbers(column, f"The target '{self.column}'"))

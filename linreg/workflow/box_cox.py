@@ -88,5 +88,6 @@ def _on_power(model: Model, power: float) -> Model:
 
 def _log_likelihood(model: Model, fit: Any, power: float) -> float:
     """That of the fit, plus the log of the transform's Jacobian."""
-    logs = np.log(model.problem.actual(model.problem.y_train).to_numpy(float))
-    return float(fit.model_table()["log-likelihood"] + (power - 1) * logs.sum())
+    y = model.problem.actual(model.problem.y_train).to_numpy(float)
+    left = Response(model.problem.original_target, "boxcox", power)
+    return float(fit.model_table()["log-likelihood"] + left.log_jacobian(y))

@@ -51,6 +51,11 @@ def rows_scored_by_all(problem: Problem) -> int:
     return min((_within(_SCORED, model, wanted) for model in able), default=total)
 
 
+def can_score(model: Model, rows: int) -> bool:
+    """At one value, on rows that were chosen for other models."""
+    return cost(model) * rows <= _ALL_VALUES[0] or rows <= _SCORED[1]
+
+
 def values_scored(model: Model, wanted: int) -> int:
     """How many values of its parameter a model is scored at. Values give way, and rows do not."""
     steps, fewest = _ALL_VALUES

@@ -1,5 +1,6 @@
 """Every method on the same split and folds, and whether their differences are more than noise."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,11 +10,12 @@ import pandas as pd
 from linreg.errors import LinregError
 from linreg.evaluation.paired import PairedErrors
 from linreg.methods.registry import METHODS
-from linreg.support.estimates import Estimate, estimate_mse, estimate_scores
+from linreg.support.estimates import Estimate, estimate_scores
 from linreg.support.progress import steps
 from linreg.support.results import Result, lazy
 from linreg.support.wording import listing
-from linreg.workflow.entries import Entry, Trial
+from linreg.workflow.candidates import Candidate, on_rows_of
+from linreg.workflow.entries import Entry, Trial, baseline
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
 
@@ -37,9 +39,7 @@ class Comparison(Result):
 
     @lazy
     def _paired(self) -> PairedErrors:
-        errors, flattering = np.stack([entry.errors for entry in self.entries], axis=1)
-        weights = self.trial.sample.weights * self.trial.counts[self.trial.sample.positions]
-        return PairedErrors(errors, flattering, weights, self.trial.forward)
+        return self.trial.paired(self.entries)
 
     @lazy
     def _ranking(self) -> list[int]:
@@ -61,9 +61,6 @@ class Comparison(Result):
         scores, counts = estimate_scores(tested, predicted, sample), self.trial.counts
         own = counts[len(y) + sample.positions]
         sizes = np.abs(predicted - self.actual.to_numpy()) * own / sample.mean(own)
-        judged = counts[self.trial.sample.positions]
-        errors = self._paired.errors * np.sqrt(judged)
-        overall = estimate_mse(np.append(y, tested), errors, self.trial.sample, judged)
         validated = np.hstack([entry.validation.estimate for entry in self.entries])
         return {
             "RMSE": scores["rmse"],
@@ -72,7 +69,7 @@ class Comparison(Result):
             "correlation": scores["correlation"],
             "df": Estimate(*np.transpose([entry.freedom for entry in self.entries])),
             "CV RMSE": Estimate(*validated).root(),
-            "overall RMSE": overall.root(),
+            "overall RMSE": self.trial.overall_mse(self._paired).root(),
         }
 
     def table(self) -> pd.DataFrame:
@@ -82,6 +79,23 @@ class Comparison(Result):
         table.insert(0, "k or λ", values)
         table.insert(len(table.columns) - 1, "SD across folds", self.fold_rmse().std().to_numpy())
         return table
+
+    def joined(self, frame: pd.DataFrame, models: Mapping[str, Candidate]) -> "Comparison":
+        """With further models of the problem's table, at their own k or λ, on the same rows."""
+        entries, refusals = list(self.entries), dict(self.refusals)
+        for name, candidate in steps(list(models.items())):
+            try:
+                if name in (entry.label for entry in entries):
+                    raise LinregError("Its name is taken.")
+                model = candidate.model(frame, on_rows_of(self.problem, frame, candidate))
+                entry = self.trial.enter_untuned(name, model, candidate.value or 0.0)
+            except LinregError as refusal:
+                refusals[name] = str(refusal)
+                continue
+            # Coefficients on another scale of the target do not compare.
+            alike = model.problem.target == self.problem.target
+            entries.insert(-1, entry if alike else replace(entry, terms=None))
+        return replace(self, entries=tuple(entries), refusals=refusals)
 
     def fold_rmse(self) -> pd.DataFrame:
         """A row for each fold and a column for each method. Leave-one-out gives no rows."""
@@ -123,12 +137,12 @@ class Comparison(Result):
         lead = f"{best} did best, with an overall RMSE of {figure}"
         if close := [label for label in others if not gaps["beyond noise"][label]]:
             small = f" or under {LEAST_LEAD:.0%}" * bool((gaps["low"][close] > 0).any())
-            listed = listing(close, _in_a_sentence, most=len(close))
+            listed = listing(close, in_a_sentence, most=len(close))
             on_the_mean = " It clearly beats predicting the mean." * (BASELINE not in close)
             return f"{lead}, but its lead over {listed} is within the noise{small}.{on_the_mean}"
         share = 100 * (1 - rmse[best] / rmse[others[0]])
         return (
-            f"{lead}, {float(f'{share:.2g}'):g}% below that of {_in_a_sentence(others[0])}. "
+            f"{lead}, {float(f'{share:.2g}'):g}% below that of {in_a_sentence(others[0])}. "
             "Its lead over every other method is more than noise."
         )
 
@@ -147,7 +161,7 @@ class Comparison(Result):
             f"Each row is predicted from {others}, which also choose its k or λ."
         )
         if tested.min() < (1 - _ROUNDING) * tested[self.best.label] - _ROUNDING * tested.iloc[-1]:
-            words += f" On the test rows alone {_in_a_sentence(str(tested.idxmin()))} is ahead, "
+            words += f" On the test rows alone {in_a_sentence(str(tested.idxmin()))} is ahead, "
             words += "but they are only part of the evidence."
         return words
 
@@ -162,10 +176,10 @@ class Comparison(Result):
         return self.table()
 
 
-def _in_a_sentence(label: str) -> str:
+def in_a_sentence(label: str) -> str:
     if label == BASELINE:
         return "predicting the mean"
-    return label if label.isupper() else label.lower()
+    return label if label.isupper() else label[:1].lower() + label[1:]
 
 
 def compare(
@@ -198,18 +212,10 @@ def compare(
             refusals[method.label] = str(refusal)
     if not entries:
         raise LinregError(f"No method can fit these rows. {next(iter(refusals.values()))}")
-    baseline = replace(trial.enter(_baseline(problem)), label=BASELINE, terms=None)
-    return Comparison(problem, (*entries, baseline), refusals, trial)
+    mean = replace(trial.enter(baseline(problem)), label=BASELINE, terms=None)
+    return Comparison(problem, (*entries, mean), refusals, trial)
 
 
 def _in_own_units(problem: Problem) -> list[pd.Series]:
     """The training and the test rows' target, back through a formula's left side."""
     return [problem.actual(y) for y in (problem.y_train, problem.y_test)]
-
-
-def _baseline(problem: Problem) -> Model:
-    """Least squares on a constant predicts the training rows' mean."""
-    y, tested = _in_own_units(problem)
-    X, X_test = (pd.DataFrame({"one": 1.0}, side.index) for side in (y, tested))
-    plain = replace(problem, X_train=X, y_train=y, X_test=X_test, y_test=tested)
-    return Model(plain, METHODS["ols"])

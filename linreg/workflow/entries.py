@@ -1,23 +1,26 @@
 """One method's part in a comparison: tuned, fitted and scored on the rows that all share."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from linreg.errors import LinregError
-from linreg.evaluation.cross_validation import CrossValidation
+from linreg.evaluation.cross_validation import CrossValidation, narrowed, summarize_errors
 from linreg.evaluation.folds import make_folds
-from linreg.evaluation.paired import tuned_without_each_fold
+from linreg.evaluation.paired import PairedErrors, tuned_without_each_fold
 from linreg.methods.fit import LinearFit
+from linreg.methods.registry import METHODS
 from linreg.support.arrays import Floats, Ints
-from linreg.support.estimates import Estimate
+from linreg.support.estimates import Estimate, estimate_mse
 from linreg.support.folds import Folds
 from linreg.support.progress import steps
 from linreg.support.results import lazy
 from linreg.support.sampling import RowSample
 from linreg.support.weights import carried
+from linreg.workflow import budgets
 from linreg.workflow.model import Model
 from linreg.workflow.problem import Problem
 from linreg.workflow.ranges import default_values
@@ -51,6 +54,7 @@ class Entry:
 class Trial:
     """The rows and folds of a comparison."""
 
+    problem: Problem  # whose units and weights all errors have
     scored: Scored
     folding: dict[str, Any]  # that tunes k or λ
     judging: dict[str, Any]  # the same, unless that is leave-one-out or a single fold
@@ -69,7 +73,7 @@ class Trial:
         counts = np.ones(n + len(problem.y_test))
         if problem.weights is not None:
             counts = np.append(problem.weights, np.asarray(carried(problem.y_test)))
-        return cls(scored, folding, judging, plan.only(held), counts)
+        return cls(problem, scored, folding, judging, plan.only(held), counts)
 
     @property
     def forward(self) -> bool:
@@ -95,7 +99,7 @@ class Trial:
         )
 
     def enter(self, model: Model) -> Entry:
-        problem, grid, sample = model.problem, default_values(model), self.scored.training
+        grid, sample = default_values(model), self.scored.training
         stages = steps(range(3))
         next(stages)
         tuning = judging = model.cross_validate(grid, **self.folding, sample=sample)
@@ -104,22 +108,67 @@ class Trial:
         next(stages)
         held_out = self._held_out_errors(model, judging)
         next(stages)
-        value, test = tuning.best, self.scored.test.positions
+        validation = tuning.only(np.flatnonzero(tuning.values == tuning.best)[:1])
+        entry = self._entry(model.method.label, model, validation, held_out)
+        next(stages, None)
+        return replace(entry, at_edge=tuning.at_edge)
+
+    def enter_untuned(self, label: str, model: Model, value: float) -> Entry:
+        """A model of the same rows, which may have other terms, weights or a scale of its own."""
+        if not budgets.can_score(model, len(self.sample)):
+            raise LinregError(f"It is too slow to score on {len(self.sample):,} rows.")
+        values, sample = np.array([value]), self.scored.training
+        plan = narrowed(make_folds(sample.total, **self.folding, max_scored=None), sample)
+
+        def errors(rows: Ints, folding: dict[str, Any]) -> Floats:
+            found = model.held_out(values, **folding, only=rows)
+            return found.errors[0, found.rows.searchsorted(rows)] * self._units(model)[1]
+
+        by_row = np.full(sample.total, np.nan)
+        by_row[plan.rows] = errors(plan.rows, self.folding)
+        batches = iter(
+            [(plan.rows, (by_row * np.sqrt(self.counts[: sample.total]))[None, plan.rows])]
+        )
+        rows = baseline(self.problem).encode()
+        validation = summarize_errors(model.method, values, batches, plan, rows, sample)
+        if self.judging is not self.folding and len(self.judged):
+            by_row[self.judged] = errors(self.judged, self.judging)
+        return self._entry(label, model, validation, np.tile(by_row[self.judged], (2, 1)))
+
+    def paired(self, entries: Sequence[Entry]) -> PairedErrors:
+        errors, flattering = np.stack([entry.errors for entry in entries], axis=1)
+        weights = self.sample.weights * self.counts[self.sample.positions]
+        return PairedErrors(errors, flattering, weights, self.forward)
+
+    def overall_mse(self, paired: PairedErrors) -> Estimate:
+        y = np.append(*map(self.problem.actual, (self.problem.y_train, self.problem.y_test)))
+        counts = self.counts[self.sample.positions]
+        return estimate_mse(y, paired.errors * np.sqrt(counts), self.sample, counts)
+
+    def _units(self, model: Model) -> tuple[float, float]:
+        """The offset and the factor that take a model's predictions to the trial's units."""
+        (own_mean, own_sd), (mean, sd) = model.problem.target_scaling, self.problem.target_scaling
+        return (own_mean - mean) / sd, own_sd / sd
+
+    def _entry(
+        self, label: str, model: Model, validation: CrossValidation, held_out: Floats
+    ) -> Entry:
+        problem, value = model.problem, float(validation.values[0])
+        sample, test = self.scored.training, self.scored.test.positions
         sweep = model.sweep(np.array([value]))
         fit = sweep.at(value)
         shares = sweep.fits_and_leverages(sample.positions)[1][0] * sample.total
         freedom = Estimate.around(sample.mean(shares), sample.stderr(shares))
-        predicted = problem.restored(fit.predict(problem.X_test.iloc[test]))
-        next(stages, None)
+        (offset, factor), predicted = self._units(model), np.empty(0)
+        if len(test):
+            predicted = offset + factor * problem.restored(fit.predict(problem.X_test.iloc[test]))
         terms = None
         if isinstance(fit, LinearFit):
             terms = fit.term_table()[["estimate"]].assign(standardized=fit.standardized_coef)
-        missed = problem.restored(problem.y_test.to_numpy()[test]) - predicted
+        missed = self.problem.restored(self.problem.y_test.to_numpy()[test]) - predicted
         if not np.isfinite(errors := np.hstack([held_out, [missed, missed]])).all():
             raise LinregError("Its prediction for a held-out row is infinite.")
-        validation = tuning.only(np.flatnonzero(tuning.values == value)[:1])
-        label, at_edge = model.method.label, tuning.at_edge
-        return Entry(label, model, value, at_edge, freedom, validation, predicted, terms, errors)
+        return Entry(label, model, value, None, freedom, validation, predicted, terms, errors)
 
     def _held_out_errors(self, model: Model, tuning: CrossValidation) -> Floats:
         """Of the judged rows, at the value chosen without each one's fold, and at the best one."""
@@ -135,3 +184,11 @@ class Trial:
         errors = model.held_out(values, **self.judging, only=self.judged).errors
         at_own = errors[values.searchsorted(own), np.arange(len(own))]
         return np.array([at_own, errors[values.searchsorted(tuning.best)]])
+
+
+def baseline(problem: Problem) -> Model:
+    """Least squares on a constant predicts the training rows' mean."""
+    y, tested = map(problem.actual, (problem.y_train, problem.y_test))
+    X, X_test = (pd.DataFrame({"one": 1.0}, side.index) for side in (y, tested))
+    plain = replace(problem, X_train=X, y_train=y, X_test=X_test, y_test=tested)
+    return Model(plain, METHODS["ols"])

@@ -111,6 +111,7 @@ def _lags(text: str) -> int | None:
 
 
 LAGS = Typed("lags", "Lags", "", _lags)
+PINNED = "pinned"  # a text for each pinned model
 NEW_ROWS = OneOf(
     "rows",
     "New rows",

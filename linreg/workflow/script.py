@@ -6,6 +6,7 @@ from typing import Any
 
 from linreg.tables import Table
 from linreg.workflow.analysis import Analysis
+from linreg.workflow.candidates import Candidate
 from linreg.workflow.sweep_summary import SweepSummary
 
 _WIDTH = 88
@@ -61,6 +62,16 @@ def fitting(analysis: Analysis) -> list[str]:
         lines.append(f"clusters = frame[{errors.clusters!r}].to_numpy()[X.index - 1]")
         code.append("clusters=clusters")
     return [*lines, call("fit", function, *code, **parameter, **options)]
+
+
+def candidates(models: Mapping[str, Candidate]) -> list[str]:
+    """Lines that make `models`."""
+    lines = ["", "models = {}"]
+    for name, model in models.items():
+        given = {"method": model.method, "value": model.value, "options": model.options or None}
+        keywords = {keyword: v for keyword, v in given.items() if v is not None}
+        lines.append(call(f"models[{name!r}]", "linreg.Candidate", repr(model.recipe), **keywords))
+    return lines
 
 
 def scoring(analysis: Analysis, summary: SweepSummary, transformed: bool = False) -> list[str]:

@@ -6,7 +6,20 @@ import numpy as np
 
 from linreg.figures.charts.curves import add_impossible, levels_left_out, scatter, stroke
 from linreg.figures.engine.chart import Chart, joined, span
-from linreg.figures.engine.palette import AMBER, DASHES, INK, MIST, ORANGE, RED, SLATE, nth_color
+from linreg.figures.engine.palette import (
+    AMBER,
+    BLUE,
+    BROWN,
+    DASHES,
+    INK,
+    MIST,
+    ORANGE,
+    PURPLE,
+    RED,
+    SAND,
+    SLATE,
+    nth_color,
+)
 from linreg.figures.engine.text import shorten
 from linreg.methods.registry import METHODS
 from linreg.workflow.comparison import BASELINE, LEAST_LEAD, Comparison, Entry
@@ -20,8 +33,15 @@ def method_color(entry: Entry) -> str:
     """Blue and purple are left to the training and test rows."""
     if entry.label == BASELINE:
         return MIST
+    if entry.label != entry.model.method.label:
+        return pin_color(entry.label)
     place, colors = list(METHODS).index(entry.model.method.name), (INK, ORANGE, AMBER, RED)
     return colors[place] if place < len(colors) else nth_color(place + 2)
+
+
+def pin_color(name: str) -> str:
+    """By its letter, so that it is the same on every page."""
+    return (SAND, BLUE, PURPLE, BROWN)[ord(name[-1]) % 4]
 
 
 def gap_chart(comparison: Comparison) -> Chart:
@@ -102,7 +122,7 @@ def _fits_chart(comparison: Comparison, curves: Mapping[str, Curves], title: str
     for cloud, trace in zip(curves[shown].clouds, chart.traces, strict=True):
         marks, trace["showlegend"] = "Purple diamonds" if cloud.test else "Blue dots", False
         chart.caption += f" {marks} are {trace['name'].lower()}."
-    for place, entry in enumerate(comparison.entries[:-1]):
+    for place, entry in enumerate(e for e in comparison.entries if e.label in curves):
         own, dash = curves[entry.label], DASHES[max(place - 1, 0) % len(DASHES)]
         line = stroke(own.layout, 0, np.where(own.layout.possible, own.y[0], np.nan))
         chart.line(*line, entry.label, method_color(entry), dash=dash)
@@ -136,7 +156,15 @@ def coefficient_chart(comparison: Comparison) -> Chart | None:
 
 def _by_method(title: str, x_title: str, caption: str, entries: list[Entry]) -> Chart:
     labels, places = [entry.label for entry in entries], (len(entries) - 0.5, -0.5)
-    return Chart(title, x_title, "", caption, y_range=places, height=_HEIGHT, y_ticks=labels)
+    return Chart(
+        title,
+        x_title,
+        "",
+        caption,
+        y_range=places,
+        height=_HEIGHT + 25 * max(len(entries) - 5, 0),
+        y_ticks=labels,
+    )
 
 
 def _mark(chart: Chart, x: float, place: int, entry: Entry) -> None:

@@ -12,6 +12,7 @@ from linreg.ui.controls.weights import standard_errors
 from linreg.ui.controls.widgets import control
 from linreg.ui.hosting.run import current
 from linreg.ui.state import settings
+from linreg.ui.state.files import Loaded
 from linreg.ui.state.workspace import Results, Workspace
 from linreg.workflow import drawing, links
 from linreg.workflow.analysis import Fitting, StandardErrors
@@ -46,16 +47,27 @@ def choose_model(workspace: Workspace, method: Method, *, errors: bool = False) 
     Meant for a horizontal container.
     """
     current.get().subject["method"] = method.name
-    chosen = [(o.keyword, choose_prominent(o)) for o in method.options if o.prominent]
-    kind = standard_errors(workspace.data, draw=errors) if method.robust else StandardErrors()
+    for option in method.options:
+        if option.prominent:
+            choose_prominent(option)
+    if method.robust:
+        standard_errors(workspace.data, draw=errors)
     with st.popover("Options"):
         for option in method.options:
             if option.prominent and option.setting.help:
                 st.caption(option.setting.help)
-            elif not option.prominent and (v := control(option.setting)) != option.setting.default:
-                chosen.append((option.keyword, v))
+            elif not option.prominent:
+                control(option.setting)
         ends = _slider_ends(method) if method.parameter else (None, None)
-    return Results(workspace, Fitting(method.name, tuple(chosen), ends, errors=kind))
+    return Results(workspace, replace(fitting_as_set(workspace.data, method), ends=ends))
+
+
+def fitting_as_set(data: Loaded, method: Method) -> Fitting:
+    """Without its slider."""
+    values = [(o, settings.get(o.setting)) for o in method.options]
+    chosen = [(o.keyword, v) for o, v in values if o.prominent or v != o.setting.default]
+    errors = standard_errors(data) if method.robust else StandardErrors()
+    return Fitting(method.name, tuple(chosen), errors=errors)
 
 
 def choose_drawing(workspace: Workspace, *, predictions: bool = False) -> Drawing | None:

@@ -77,7 +77,7 @@ def _variables(data: Loaded) -> Variables:
     columns.adopt_link(data)
     target = control(columns.target_setting(data), then=new_target)
     listing_features = columns.feature_setting(data, target)
-    listed = control(listing_features, then=new_features)
+    control(listing_features, then=new_features)
     # Its place is always there, so that the controls below it are not drawn anew.
     in_use = st.empty()
     if formula := columns.formula(data):
@@ -91,9 +91,16 @@ def _variables(data: Loaded) -> Variables:
         remedy = "Choose a feature in the sidebar"
         remedy = remedy if listing_features.choices else "Add a column of numbers or labels"
         raise LinregError(f"There is nothing to predict {target} from. {remedy}. {unused}".strip())
+    return variables_as_set(data)
+
+
+def variables_as_set(data: Loaded) -> Variables:
+    target, features = columns.chosen(data)
+    roles, omitted = columns.suggested_roles(data, target), None
+    if columns.lists_omitted(data):
+        omitted = tuple(settings.get(columns.feature_setting(data, target)))
     # A file's categories are a matter of how it is read.
     labelled = [n for n in columns.categories(data) if n in features and data.table is None]
-    omitted = tuple(listed) if columns.lists_omitted(data) else None
     variables = Variables(
         target, tuple(features), omitted, tuple(labelled), settings.text(links.FORMULA).strip()
     )
@@ -107,7 +114,8 @@ def _with_blanks(variables: Variables, suggested: list[str]) -> Variables:
     # A category that is not in use keeps its setting.
     choices = list(dict.fromkeys([*suggested, *settings.get(links.DROP_BLANKS)]))
     setting = replace(links.DROP_BLANKS, choices=choices)
-    if levels := columns.all_but(suggested, settings.get(setting)):
+    levels = columns.all_but(suggested, settings.get(setting))
+    if levels and not settings.is_reading_only():
         st.caption(plain(f"A blank is a level of its own in {listing(levels, str, most=3)}."))
     dropped = control(setting, then=settings.forget_fit, placeholder="No category")
     return replace(variables, blank_levels=tuple(levels), drop_blanks=tuple(dropped))

@@ -17,7 +17,7 @@ from linreg.ui.controls.project import project_buttons
 from linreg.ui.controls.reading import ask_questions
 from linreg.ui.controls.widgets import control
 from linreg.ui.hosting.run import current
-from linreg.ui.state import files, settings, work
+from linreg.ui.state import files, pins, settings, work
 from linreg.ui.state.files import Loaded
 from linreg.workflow.links import DATASET
 
@@ -38,6 +38,7 @@ def choose_table() -> Loaded:
         uploader("sidebar")
         tab_copy.warn_if_refused()
         data = files.load(name)
+        pins.drop_those_of_other_tables(data)
         if data.table is None:
             st.caption(DATASETS[data.source.name])
     current.get().sidebar_foot = partial(project_buttons, data)

@@ -28,6 +28,8 @@ def control(
     A `linked` setting stands in the address even at its default.
     """
     value, key = settings.get(setting), f"widget_{setting.name}"
+    if settings.is_reading_only():
+        return value
     # Even when it is unchanged: on another page the browser would show the widget's first option.
     st.session_state[key] = value
     if linked:

@@ -290,7 +290,8 @@ def _outlasting() -> set[str]:
     """The settings that mean the same for any table."""
     general = links.DATASET, links.METHOD, links.SEED, links.FOLDS, links.FOLD_ORDER
     prominent = (option.setting.name for option in links.options(prominent=True))
-    return {"scene", *prominent, *(setting.name for setting in general)}
+    # Pinned models stay until they are dropped with a word.
+    return {"scene", links.PINNED, *prominent, *(setting.name for setting in general)}
 
 
 def _start_afresh() -> None:

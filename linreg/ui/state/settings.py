@@ -4,7 +4,9 @@ Values are kept as a link writes them. Reading one checks it: a bad value is dro
 and the default stands.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -19,12 +21,27 @@ Named = Setting[Any] | str
 # From a page's link to what k or lam stands for there, where that is not the link's method's.
 ShortNames = Callable[[Link], dict[str, str]]
 _LONGEST_DEFAULT = 1500  # characters; servers refuse very long addresses
+_other_link: ContextVar[Link] = ContextVar("other_link")
 
 
 def chosen() -> Link:
     """The settings that the visitor, or their link, has set."""
     values: Link = st.session_state.setdefault("settings", {})
-    return values
+    return _other_link.get(values)
+
+
+@contextmanager
+def reading_only(link: Link) -> Iterator[None]:
+    """Within it, settings are read from this link, a bad one raises, and no control is drawn."""
+    token = _other_link.set(dict(link))
+    try:
+        yield
+    finally:
+        _other_link.reset(token)
+
+
+def is_reading_only() -> bool:
+    return _other_link.get(None) is not None
 
 
 def current_scenes() -> dict[str, str]:
@@ -34,6 +51,8 @@ def current_scenes() -> dict[str, str]:
 
 
 def get(setting: Setting[T]) -> T:
+    if is_reading_only():
+        return setting.parse(texts) if (texts := chosen().get(setting.name)) else setting.default
     if setting.name not in chosen() and not _has_moved(setting):
         return setting.default
     texts, accepted = chosen()[setting.name], st.session_state.setdefault("accepted", {})

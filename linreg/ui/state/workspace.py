@@ -18,6 +18,7 @@ from linreg.workflow.analysis import Analysis, Fitting
 from linreg.workflow.curves import Curves, trace_curves
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.model import Model
+from linreg.workflow.pins import candidate_of
 from linreg.workflow.problem import Problem, prepare
 from linreg.workflow.ranges import slider_values
 from linreg.workflow.sweep_summary import SweepSummary, summarize_sweep
@@ -54,7 +55,7 @@ class Results:
     fitting: Fitting
 
     def analysis(self, value: float | None = None) -> Analysis:
-        fitting = replace(self.fitting, value=value if self.model.method.parameter else None)
+        fitting = replace(self.fitting, value=value if self.fitting.method.parameter else None)
         return replace(self.workspace.analysis, fitting=fitting)
 
     @lazy
@@ -63,17 +64,8 @@ class Results:
 
     @lazy
     def model(self) -> Model:
-        problem, fitting = self.workspace.problem, self.fitting
-        return self.cache("model").get(
-            lambda: Model(problem, fitting.method, fitting.options, self._errors())
-        )
-
-    def _errors(self) -> dict[str, Any]:
-        errors, rows = self.fitting.errors, self.workspace.problem.X_train.index
-        if errors.clusters:
-            clusters = self.workspace.data.frame[errors.clusters].iloc[rows - 1].set_axis(rows)
-            return {"errors": errors.kind, "clusters": clusters}
-        return {} if errors.kind == "classical" else {"errors": errors.kind, "lags": errors.lags}
+        frame, problem = self.workspace.data.frame, self.workspace.problem
+        return self.cache("model").get(lambda: candidate_of(self.analysis(0)).model(frame, problem))
 
     @property
     def values(self) -> Floats:

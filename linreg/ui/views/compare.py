@@ -18,11 +18,13 @@ from linreg.ui.controls.models import (
 )
 from linreg.ui.hosting.cache import Cache
 from linreg.ui.hosting.run import plain
-from linreg.ui.state import settings
+from linreg.ui.state import pins, settings
 from linreg.ui.state.workspace import Workspace
 from linreg.ui.views.page import PAGES
+from linreg.ui.views.pinned import candidates
 from linreg.ui.views.takeaway import show_code
 from linreg.workflow import links, script
+from linreg.workflow.analysis import Analysis
 from linreg.workflow.comparison import BASELINE, Comparison
 from linreg.workflow.curves import trace_curves
 from linreg.workflow.drawing import Drawing
@@ -77,7 +79,8 @@ def fits(comparison: Comparison, drawing: Drawing | None, cache: Cache) -> None:
         if drawing:
             curves = {
                 entry.label: trace_curves(entry.model, np.array([entry.value]), drawing, 2000)
-                for entry in comparison.entries[:-1]
+                for entry in comparison.entries
+                if entry.model.problem is comparison.problem
             }
             charts[:0] = fits_charts(comparison, curves)
         return charts
@@ -90,9 +93,17 @@ def fits(comparison: Comparison, drawing: Drawing | None, cache: Cache) -> None:
             st.caption(f"The first {MOST_ROWS:,} of {len(coefficients):,}; the file has them all.")
 
 
-def take_away(comparison: Comparison, workspace: Workspace, options: dict[str, Any]) -> None:
+def take_away(
+    comparison: Comparison,
+    workspace: Workspace,
+    options: dict[str, Any],
+    pinned: dict[str, Analysis],
+) -> None:
     call = script.call("comparison", "linreg.compare", "data", **workspace.folding, **options)
     body = [call, "print(comparison)", "print(comparison.coefficients())"]
+    if pinned:
+        joined = "comparison = comparison.joined(frame, models)"
+        body[1:1] = [*script.candidates(candidates(pinned)), joined]
     show_code(workspace.data, workspace.analysis, body)
     with st.container(horizontal=True, vertical_alignment="center"):
         csv_button(
@@ -104,6 +115,9 @@ def take_away(comparison: Comparison, workspace: Workspace, options: dict[str, A
         )
         best, onward = comparison.best, ":material/arrow_forward:"
         if best.label != BASELINE and st.button(f"Predict with {best.label}", icon=onward):
+            if best.label in pinned:
+                pins.restore(workspace.analysis, pinned[best.label])
+                st.switch_page(PAGES["Predict"])
             settings.forget(*(option.setting for option in links.options(prominent=False)))
             settings.put(links.METHOD, best.model.method.name)
             if best.model.method.parameter:

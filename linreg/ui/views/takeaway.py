@@ -9,8 +9,10 @@ from linreg.methods.ols import LeastSquaresFit
 from linreg.support.sampling import sample_rows
 from linreg.support.weights import carried
 from linreg.ui.controls.downloads import csv_button, number_table
+from linreg.ui.controls.pins import pin_button
 from linreg.ui.state.files import Loaded
 from linreg.ui.state.workspace import Results
+from linreg.ui.views import pinned
 from linreg.workflow import budgets, script
 from linreg.workflow.analysis import Analysis
 from linreg.workflow.model import Model
@@ -39,7 +41,7 @@ def takeaway(
     with st.expander("All the figures, to ten digits"):
         number_table(figures.rename(index=_SCORE_NAMES), 10)
     scoring = script.scoring(analysis, results.summary(), bool(model.problem.response))
-    show_code(results.workspace.data, analysis, [*script.fitting(analysis), *scoring, *more_code])
+    code = st.container()
     with st.container(horizontal=True):
         if model.method.linear:
             csv_button("Coefficients", "coefficients", lambda: _terms(model.fit(value), level))
@@ -51,6 +53,10 @@ def takeaway(
             "Results for each row" if count <= most else f"Results for a sample of {most:,} rows"
         )
         csv_button(label, "rows", lambda: _rows(model, model.fit(value), most))
+        pin_button(analysis)
+    lines = [*script.fitting(analysis), *scoring, *more_code, *pinned.beside(results, value)]
+    with code:
+        show_code(results.workspace.data, analysis, lines)
 
 
 def _terms(fit: Fit, level: float) -> pd.DataFrame:
