@@ -1,5 +1,6 @@
 """Which rows combine values as no training row does: those of greater leverage than any."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,8 @@ _BLOCK_CELLS = 2**20
 # Of the largest variance. A row that breaks an exact relation among the terms is then very far.
 _LEAST_VARIANCE = 1e-12
 _ROUNDING = 1e-6
+# The few farthest rows are isolated if they are this many times as far as all the others.
+_GAP, _ROWS_PER_ISOLATED, _MOST_ISOLATED = 2, 100, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,18 +73,26 @@ class _Ellipsoid:
 
 @dataclass(frozen=True, eq=False)
 class Reach:
-    """The smallest ellipsoid of equal leverage that holds every training row."""
+    """The smallest ellipsoid of equal leverage that holds every training row but the isolated ones.
+
+    Each of those has a copy of that ellipsoid round it, so it widens the reach only near itself.
+    """
 
     design: Design
     _ellipsoid: _Ellipsoid
     _farthest: float
+    _isolated: Sequence[Floats] = ()
 
     @classmethod
     def of(cls, design: Design, X: pd.DataFrame) -> "Reach":
         matrix = design.matrix(X)
         if len(design.terms) < len(matrix) - 1:
             ellipsoid = _Ellipsoid.of(matrix)
-            return cls(design, ellipsoid, ellipsoid.distances(matrix).max())
+            found = ellipsoid.distances(matrix)
+            order = np.argsort(-found)[: min(len(found) // _ROWS_PER_ISOLATED, _MOST_ISOLATED) + 1]
+            gaps = np.flatnonzero(found[order[:-1]] > _GAP**2 * found[order[1:]])
+            count = gaps[-1] + 1 if len(gaps) else 0
+            return cls(design, ellipsoid, found[order[count]], tuple(matrix[order[:count]]))
         # With so many terms any new row is farther than those that shaped the ellipsoid, so each
         # half of the rows is also measured from the other half.
         ellipsoid, even, odd = _Ellipsoid.shrunk(matrix), matrix[::2], matrix[1::2]
@@ -93,7 +104,11 @@ class Reach:
     def excludes(self, X: Any) -> Bools:
         """For each raw row, whether predicting it is extrapolation."""
         with np.errstate(over="ignore", invalid="ignore"):
-            distances = self._ellipsoid.distances(self.design.matrix(X))
+            matrix = self.design.matrix(X)
+            distances = self._ellipsoid.distances(matrix)
+            for row in self._isolated:
+                moved = matrix - row + self._ellipsoid.mean
+                distances = np.minimum(distances, self._ellipsoid.distances(moved))
         return ~(distances <= self._farthest + _ROUNDING * (1 + self._farthest))
 
 

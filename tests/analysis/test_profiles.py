@@ -75,3 +75,11 @@ def test_a_date_slides_over_its_range(step, zone):
     expected = (found.stops["when"] - when[0]) / pd.Timedelta(step)
     np.testing.assert_allclose(found.table["prediction"], expected, atol=1e-6)
     assert expected[[0, -1]].tolist() == [0, 399] and leading_features(problem) == ["when"]
+
+
+def test_one_wild_row_does_not_make_everything_possible():
+    problem = linreg.prepare(linreg.load_dataset("abalone"), "rings ~ .")
+    fit = linreg.ols(problem.X_train, problem.y_train)
+    more_meat_than_abalone = problem.typical_row().assign(shucked_weight=1.3)
+    marked = linreg.predict_rows(problem, fit, more_meat_than_abalone)["impossible_combination"]
+    assert marked.item() and not problem.impossible(fit.design, problem.X_train).any()
