@@ -94,9 +94,9 @@ def test_several_features_open_on_least_squares_if_rows_are_spare(rows, features
 
 @pytest.mark.parametrize(
     ("cells", "method"),
-    [(pd.date_range("2020", periods=12), "lwlr"), (list("abc") * 4, "ols"), ([1.0] * 12, "ols")],
+    [(pd.date_range("2020", periods=12), "ols"), (list("abc") * 4, "ols"), ([1.0] * 12, "ols")],
 )
-def test_one_feature_opens_on_a_local_fit_if_a_curve_can_follow_it(cells, method):
+def test_a_date_opens_on_its_trend_and_labels_on_their_means(cells, method):
     frame = pd.DataFrame({"x": cells, "y": np.arange(12.0)})
     assert opening_method(prepare(frame, "y", ["x"])) == method
 

@@ -4,7 +4,7 @@ The margin is a quantile of |error| / spread, as in locally weighted conformal p
 G'Sell, Rinaldo, Tibshirani and Wasserman, 2018), with the errors of cross-validation.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,8 @@ class Calibration:
     trends: list[Trend]
     margin: float  # where the spread and the weight are 1; NaN if the errors are unknown
     textbook_failed: bool = False
+    # For a weighted fit whose noise follows its terms: the spread of a row of unknown weight.
+    unweighted: "Calibration | None" = None
 
     def intervals(self, fit: Any, X: Any, weights: Floats | None = None) -> pd.DataFrame:
         """As `fit.intervals`, with confidence limits only where the fit has its own."""
@@ -65,14 +67,22 @@ def calibrate(fit: Fit, level: float, most: int, forward: bool = False) -> Calib
         return Calibration(kind, level, 0, [], np.nan)
     rows, errors = rows[known], errors[known]
     directions = _directions(fit.matrix[rows], fit.y[rows] - errors)
-    errors = weighted(errors, None if fit.weights is None else fit.weights[rows])
-    trends = learn_trends(directions, errors)
-    if has_textbook := hasattr(fit, "standardized_residuals"):
-        missed = _textbook_misses(fit, level, rows, errors, forward)
-        if _as_promised(missed, 1 - level, [directions[:, t.direction] for t in trends]):
-            return Calibration(TEXTBOOK, level, len(rows), [], np.nan)
-    scores = np.abs(errors) / spread_at(trends, directions)
-    return Calibration(kind, level, len(rows), trends, _quantile(scores, level), has_textbook)
+
+    def from_errors(errors: Floats) -> Calibration:
+        trends = learn_trends(directions, errors)
+        margin = _quantile(np.abs(errors) / spread_at(trends, directions), level)
+        return Calibration(kind, level, len(rows), trends, margin)
+
+    found = from_errors(errors)
+    if fit.weights is not None:
+        errors = weighted(errors, fit.weights[rows])
+        found = replace(from_errors(errors), unweighted=found if found.trends else None)
+    if not hasattr(fit, "standardized_residuals"):
+        return found
+    missed = _textbook_misses(fit, level, rows, errors, forward)
+    if _as_promised(missed, 1 - level, [directions[:, t.direction] for t in found.trends]):
+        return replace(found, kind=TEXTBOOK, trends=[], margin=np.nan)
+    return replace(found, textbook_failed=True)
 
 
 def _errors(fit: Fit, most: int, forward: bool) -> tuple[str, Ints, Floats]:

@@ -57,12 +57,18 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
     impossible = np.zeros(len(rows.X), bool)
     usable, known = np.flatnonzero(rows.usable), _with_weight_column(problem, rows)
     weights = problem.weights_at(known)
+    unknown = (
+        np.isnan(problem.weighting.of(known)) if problem.weighting else np.ones(len(known), bool)
+    )
+    unweighted = calibration.unweighted
     for block in row_blocks(len(usable), len(fit.design.terms), _BLOCK_CELLS):
         at = usable[block]
         X = rows.X.iloc[at]
         with np.errstate(over="ignore", invalid="ignore"):
             own = None if weights is None else weights[at]
             values[at] = calibration.intervals(fit, X, own)
+            if unweighted and (some := at[unknown[at]]).size:
+                values[some] = unweighted.intervals(fit, rows.X.iloc[some], np.ones(len(some)))
             if calibration.textbook_failed:
                 textbook[at] = fit.intervals(X, level, weights=own)[INTERVALS[2:]]
         impossible[at] = problem.impossible(fit.design, X)
@@ -72,8 +78,9 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
     table = pd.DataFrame(problem.unscaled(values), rows.X.index, names)
     if problem.response:
         table.insert(1, "mean", problem.response.smeared(values[:, 0], _residuals(fit)))
-    sources = np.where(table["prediction_low"].notna(), 0, -1)
-    table["interval_from"] = pd.Categorical.from_codes(sources, [calibration.kind])
+    kinds = list(dict.fromkeys([calibration.kind, (unweighted or calibration).kind]))
+    sources = np.where(table["prediction_low"].notna(), unknown * (len(kinds) - 1), -1)
+    table["interval_from"] = pd.Categorical.from_codes(sources, kinds)
     if calibration.textbook_failed:
         table[["textbook_low", "textbook_high"]] = problem.unscaled(textbook)
     table["outside_range"] = rows.usable & (rows.outside != "")
@@ -84,8 +91,8 @@ def predict_rows(problem: Problem, fit: Any, new: Any, level: float = 0.95) -> p
     note = note.mask(impossible & (note == ""), "No training row combines such values. ")
     if problem.weighting:
         table.insert(len(names), "weight", weights)
-        unknown = np.isnan(problem.weighting.of(known))
-        note = note.mask(unknown, note + "No weight is known, so its noise is taken as average. ")
+        noise = "that of rows like it" if unweighted else "average"
+        note = note.mask(unknown, note + f"No weight is known, so its noise is taken as {noise}. ")
     note = note.mask(weak, note + "Too few training rows are near.").str.rstrip()
     table["note"] = note.where(rows.usable, "Not predicted: " + rows.faults + ".")
     return pd.concat([table, _renamed(rows.given, _RESULTS | set(table))], axis=1)

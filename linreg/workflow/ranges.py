@@ -18,9 +18,9 @@ _RANGE_STOPS = 81
 
 
 def opening_method(problem: Problem) -> str:
-    """A local fit for one number or date. Else least squares, if it has rows to spare."""
+    """A local fit for one number. Else least squares (a date's trend), if it has rows to spare."""
     first = problem.X_train.iloc[:, 0]
-    if len(problem.features) == 1 and first.dtype != "category" and first.min() < first.max():
+    if len(problem.features) == 1 and first.dtype.kind in "iuf" and first.min() < first.max():
         return _LOCAL
     plain = Model(problem, METHODS[_PLAIN])
     spare = len(plain.design.terms) < plain.method.most_terms(len(problem.y_train))
