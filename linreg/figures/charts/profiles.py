@@ -85,5 +85,5 @@ def _chart(profile: Profile, feature: str, names: Sequence[str], y_range: Range)
 def _ticks(names: Sequence[str], most: int) -> list[str]:
     """As many names as fit, and blanks between them."""
     count = min(len(names), most)
-    shown = np.linspace(0, len(names) - 1, count).round()
-    return [shorten(name, max(26 // count, 4)) * (at in shown) for at, name in enumerate(names)]
+    shown = ((np.arange(count) + 0.5) * len(names) / count).astype(int)
+    return [shorten(name, max(30 // count, 4)) * (at in shown) for at, name in enumerate(names)]

@@ -265,6 +265,6 @@ class Chart:
         if self.small:
             spec.update(title=None, tickangle=0)
         if ticks is not None:
-            names = [_plain(tick) for tick in ticks]
-            spec.update(tickvals=list(range(len(names))), ticktext=names)
+            names = {at: _plain(tick) for at, tick in enumerate(ticks) if tick or not self.small}
+            spec.update(tickvals=list(names), ticktext=list(names.values()))
         return spec
