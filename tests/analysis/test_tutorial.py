@@ -4,7 +4,7 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 from tests.analysis.test_check_pages import findings, press
-from tests.app.driver import ROOT, readout, run
+from tests.app.driver import ROOT, readout, run, table_with
 
 STEPS = (ROOT / "docs" / "model-building.md").read_text(encoding="utf-8").split("\n## ")[1:]
 LINK = r"\]\((http://localhost:8501/[^)]*)\)"
@@ -20,7 +20,8 @@ def shown(app):
 
 
 def captions(app):
-    return " ".join(text.value.replace("\\", "") for text in (*app.caption, *app.markdown))
+    texts = [text.value.replace("\\", "") for text in (*app.caption, *app.markdown)]
+    return " ".join([*texts, *(table.value.to_string() for table in app.dataframe)])
 
 
 def test_the_buttons_reach_each_link_and_show_the_figures_quoted():
@@ -29,7 +30,10 @@ def test_the_buttons_reach_each_link_and_show_the_figures_quoted():
         seen = shown(app) + captions(app)
         for label in re.findall(r"\*\*(.+?)\*\*", step):
             seen += shown(press(app, label)) + captions(app)
-        linked = [shown(follow(link)) for link in re.findall(LINK, step)]
-        assert not linked or linked[-1] == shown(app)
+        for link in re.findall(LINK, step):
+            seen_there = shown(linked := follow(link))
+            if "pinned=" in link:
+                assert table_with(linked, "Pinned A").equals(table_with(app, "Pinned A"))
+        assert seen_there == shown(app)
         quoted = set(re.findall(r"\d+\.\d+", step)) - {"1.13", "0.515"}  # heights in the table
         assert [n for n in quoted if n not in seen] == []

@@ -35,6 +35,7 @@ _BROWSERS = [
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 ]
 _QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 expect.set_options(timeout=30_000)
 
 
@@ -115,7 +116,11 @@ class Visitor:
         return self.settle()
 
     def select(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
+        box = self.page.get_by_role("combobox", name=label)
+        # A scroll shuts an open list, and its event comes a frame late.
+        box.scroll_into_view_if_needed()
+        self.page.evaluate(_TWO_FRAMES)
+        box.click()
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
 
