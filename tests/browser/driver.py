@@ -158,7 +158,8 @@ class Visitor:
         )
 
     def alerts(self):
-        return self.page.get_by_test_id("stAlert").all_inner_texts()
+        shown = "[data-testid=stAlert], .linreg-live .complaint:not(:empty)"
+        return self.page.locator(shown).all_inner_texts()
 
     def failures(self):
         shown = "[data-testid=stAlertContentError], [data-testid=stException]"
