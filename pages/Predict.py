@@ -7,9 +7,10 @@ from linreg.ui.controls.models import (
     choose_model,
 )
 from linreg.ui.controls.sidebar import choose_data
-from linreg.ui.controls.widgets import toolbar
+from linreg.ui.controls.widgets import control, toolbar
 from linreg.ui.views import inverse, pinned, predict, profiler
 from linreg.ui.views.page import page
+from linreg.workflow.links import NEW_ROWS
 
 with page("Predict", "Type new rows or upload them, and get a prediction for each."):
     workspace = choose_data()
@@ -18,8 +19,10 @@ with page("Predict", "Type new rows or upload them, and get a prediction for eac
         level = choose_level()
     pinned.offer(results)
     with toolbar():
-        way = predict.choose_way()
+        way = control(NEW_ROWS, buttons=True)
         drawing = choose_drawing(workspace)
+        if way == "typed":
+            st.caption("Double-click a cell to change it. The last line adds a row.")
     if way == "inverse":
         inverse.show(results, drawing, level)
     else:

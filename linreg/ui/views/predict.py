@@ -21,7 +21,7 @@ from linreg.ui.hosting.run import plain
 from linreg.ui.state.workspace import Results
 from linreg.ui.views.sweep import show_sweep
 from linreg.ui.views.takeaway import show_code
-from linreg.workflow import budgets, links, script
+from linreg.workflow import budgets, script
 from linreg.workflow.drawing import Drawing
 from linreg.workflow.prediction import calibration_of, predict_rows
 
@@ -31,13 +31,6 @@ _MARKS = {
     "impossible_combination": "with an impossible combination",
     "unsupported": "with too few rows near",
 }
-
-
-def choose_way() -> str:
-    way = control(links.NEW_ROWS, buttons=True)
-    if way == "typed":
-        st.caption("Double-click a cell to change it. The last line adds a row.")
-    return way
 
 
 def ask_for_rows(results: Results, way: str) -> Request:
