@@ -32,3 +32,11 @@ def test_k_and_lam_go_to_the_pages_method_or_else_the_links():
         "settings"
     ].items()
     assert (app.query_params["k"], app.query_params["lam"]) == ("0.3", "2")
+
+
+def test_an_action_that_bears_the_previous_address_does_not_undo_the_one_before_it():
+    app = run("", dataset="diabetes")
+    previous = dict(app.query_params)
+    app.number_input(key="widget_seed").set_value(7).run()
+    app.query_params = previous
+    assert app.run().query_params["seed"] == "7"

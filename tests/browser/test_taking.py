@@ -46,7 +46,7 @@ def test_a_penalty_typed_or_just_marked_reaches_the_link_and_the_files(new_visit
     box.fill("12.5")
     assert taken(visitor, "coefficients")[0] == "diabetes-ridge-lam12.5-coefficients.csv"
     page.get_by_role("button", name="Simplest within 1 SE").click()
-    assert f"lam={box.input_value()}" in copied_link(visitor) and box.input_value() != "12.5"
+    assert copied_link(visitor).endswith(f"lam={box.input_value()}") and box.input_value() != "12.5"
 
     kept = box.input_value()
     visitor.type("penalty", "-3")
@@ -56,6 +56,8 @@ def test_a_penalty_typed_or_just_marked_reaches_the_link_and_the_files(new_visit
     expect(box).to_have_value(kept)
 
     table = page.locator("details[open] [data-testid=stDataFrame]")
+    table.hover()
+    visitor.settle()
     table.click(position={"x": 250, "y": 52})
     visitor.settle().page.keyboard.press("Control+c")
     assert float(visitor.settle().page.evaluate("navigator.clipboard.readText()")) < 0

@@ -36,6 +36,12 @@ def session_id() -> str:
     return context.session_id
 
 
+def went_back_or_forward() -> bool:
+    """Whether the browser's history started this run."""
+    context = get_script_run_ctx()
+    return context is not None and context.is_history_navigation
+
+
 def plain(text: object) -> str:
     """Text that Streamlit shows as typed. Use it wherever Markdown meets a user's words.
 

@@ -13,7 +13,7 @@ import streamlit as st
 
 from linreg.methods.registry import METHODS
 from linreg.support.settings import Link, PastLimit, Setting, Typed, as_texts
-from linreg.ui.hosting.run import current, notice
+from linreg.ui.hosting.run import current, notice, went_back_or_forward
 from linreg.workflow import links
 
 T = TypeVar("T")
@@ -142,7 +142,9 @@ def read_address(own: ShortNames) -> dict[str, str]:
     link = _implied_method(address, own) | address
     short = _short_names(link, own)
     changed_here = st.session_state.pop("settings_changed", False)
-    if address and not changed_here and address != st.session_state.get("address"):
+    # An action sent before the last rewrite reached the browser still bears the address before it.
+    stale = address in st.session_state.get("replaced", ()) and not went_back_or_forward()
+    if address and not (changed_here or stale) and address != st.session_state.get("address"):
         # A k or lam that the link's method lacks is kept for the first method that has it.
         for method in METHODS.values():
             short = links.short_name(method) | short
@@ -157,6 +159,7 @@ def write_address(own: ShortNames) -> None:
     short = {setting: name for name, setting in _short_names(link, own).items()}
     address = {short.get(name, name): texts for name, texts in link.items()}
     if address != _address():
+        st.session_state["replaced"] = [_address(), *st.session_state.get("replaced", ())[:2]]
         st.query_params.from_dict(address)
     st.session_state["address"] = address
     st.session_state.pop("settings_changed", None)
