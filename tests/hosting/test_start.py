@@ -23,6 +23,7 @@ PATCHED = [
     (memory_media_file_storage, "_PARTIAL_HASH_THRESHOLD"),
     (server.MediaFileMetadata, "is_marked_for_delete"),
     (media_file_manager, "MediaFileMetadata"),
+    (server.SafeSessionState, "on_script_will_rerun"),
 ]
 STORAGE = MemorySessionStorage()
 RUNTIME = SimpleNamespace(
@@ -78,3 +79,23 @@ def test_a_browser_opens_unless_headless(start, monkeypatch, headless, pages):
     monkeypatch.setattr("streamlit.cli_util.open_browser", opened.append)
     start()
     assert opened == pages
+
+
+def test_a_callback_runs_to_its_end_though_its_run_is_superseded(start):
+    def stop_if_asked():
+        if asked:
+            raise InterruptedError
+
+    def call_back(*arguments, **keywords):
+        asked.append(True)
+        state["seen"] = True
+
+    start()
+    asked, inner = [], server.SessionState()
+    state = server.SafeSessionState(inner, stop_if_asked)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(server.SessionState, "on_script_will_rerun", call_back)
+        state.on_script_will_rerun(None)
+    assert inner["seen"]
+    with pytest.raises(InterruptedError):
+        state["seen"] = False

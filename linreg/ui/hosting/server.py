@@ -14,6 +14,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from functools import cache
 from operator import attrgetter
+from typing import Any
 
 import pyarrow
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before it can be limited)
@@ -24,7 +25,7 @@ from streamlit.runtime import Runtime, media_file_manager, memory_media_file_sto
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.media_file_manager import MediaFileMetadata
 from streamlit.runtime.media_file_storage import MediaFileKind
-from streamlit.runtime.state import SessionState
+from streamlit.runtime.state import SafeSessionState, SessionState
 from streamlit.web.server import server_util
 from threadpoolctl import ThreadpoolController
 
@@ -35,6 +36,7 @@ from linreg.ui.hosting.run import session_id
 _M_ARENA_MAX = -8  # from malloc.h
 _WEIGHING_SECONDS = 10
 _own_address = net_util.get_internal_ip
+_call_back = SafeSessionState.on_script_will_rerun
 extra_jobs: list[Callable[[Runtime], Coroutine[None, None, None]]] = []  # begun with the server
 
 
@@ -71,6 +73,9 @@ def protect() -> None:
     _patch(memory_media_file_storage, "_PARTIAL_HASH_THRESHOLD", sys.maxsize)
     attrgetter("is_marked_for_delete")(MediaFileMetadata)  # which _Download overrides
     _patch(media_file_manager, "MediaFileMetadata", _Download)
+    # A second action could stop the callback of the first halfway, and the first would be lost.
+    attrgetter("_yield_callback")(SafeSessionState(SessionState(), lambda: None))
+    _patch(SafeSessionState, "on_script_will_rerun", _call_back_to_the_end)
     # A heavy fit leaves half the cores to the others.
     for library in ThreadpoolController().select(user_api="blas").lib_controllers:
         library.set_num_threads(max(library.num_threads // 2, 1))
@@ -106,6 +111,17 @@ def forget_uploads() -> None:
 def _patch(owner: object, name: str, value: object) -> None:
     getattr(owner, name)  # assigning to a name that is gone would succeed, and protect nothing
     setattr(owner, name, value)
+
+
+def _call_back_to_the_end(state: SafeSessionState, *arguments: Any, **keywords: Any) -> None:
+    """Streamlit may end a superseded run wherever it touches the session's state."""
+    may_stop = state._yield_callback
+    may_stop()
+    object.__setattr__(state, "_yield_callback", lambda: None)
+    try:
+        _call_back(state, *arguments, **keywords)
+    finally:
+        object.__setattr__(state, "_yield_callback", may_stop)
 
 
 def _address_for_the_class() -> str | None:

@@ -17,10 +17,13 @@ function caughtUp() {
   for (const view of Object.values(window.linregViews ?? {})) if (view.live?.resting) view.live.rest();
   const asked = Date.now(), earlier = window.linregAnswered;
   setTimeout(() => window.linregAsk(asked), 30);
+  // Of two runs that start together, Streamlit may keep the older one's values. So ask again when idle.
+  const again = setInterval(() => document.querySelector("[data-test-script-state=notRunning]") && window.linregAsk(Date.now()), 1000);
   return new Promise((resolve) => {
     window.linregAnswered = (answered) => {
       earlier?.(answered);
       if (!(answered >= asked)) return;
+      clearInterval(again);
       window.linregAnswered = null;
       setTimeout(resolve, 30);
     };
