@@ -15,15 +15,25 @@ function keepOneEntryPerAction() {
 function caughtUp() {
   if (document.activeElement?.matches("input, textarea")) document.activeElement.blur();
   for (const view of Object.values(window.linregViews ?? {})) if (view.live?.resting) view.live.rest();
-  const asked = Date.now(), earlier = window.linregAnswered;
-  setTimeout(() => window.linregAsk(asked), 30);
-  // Of two runs that start together, Streamlit may keep the older one's values. So ask again when idle.
-  const again = setInterval(() => document.querySelector("[data-test-script-state=notRunning]") && window.linregAsk(Date.now()), 1000);
+  const earlier = window.linregAnswered;
+  let idleSeconds = 0;
+  const ask = () => {
+    idleSeconds = 0;
+    window.linregAsk((window.linregAsked = Date.now()));
+  };
+  window.linregAsked = Infinity;
+  setTimeout(ask, 30);
+  // Of two runs that start together, Streamlit may keep the older one's values. Then no answer comes.
+  const watch = setInterval(() => {
+    idleSeconds = document.querySelector("[data-test-script-state=notRunning]") ? idleSeconds + 1 : 0;
+    if (idleSeconds > 2) ask();
+  }, 1000);
   return new Promise((resolve) => {
     window.linregAnswered = (answered) => {
       earlier?.(answered);
-      if (!(answered >= asked)) return;
-      clearInterval(again);
+      // Only the last question counts, since each run replaces the files of the one before.
+      if (answered !== window.linregAsked) return;
+      clearInterval(watch);
       window.linregAnswered = null;
       setTimeout(resolve, 30);
     };
